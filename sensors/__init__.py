@@ -1,0 +1,1 @@
+"""Sensor drivers and reading checks. Imports nothing from `edge`."""
