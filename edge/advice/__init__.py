@@ -1,0 +1,1 @@
+"""Facts, verdicts and checks. All pure: no clock, file, process or logger."""

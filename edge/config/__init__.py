@@ -1,0 +1,1 @@
+"""The config file: finding it, reading it, and what it may hold."""

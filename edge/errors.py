@@ -1,0 +1,34 @@
+"""The failures we expect. Each has a stable code for programs and a message, with the remedy, for people."""
+
+
+class EdgeError(Exception):
+    """Shown as its message, never as a traceback."""
+
+    exit_status = 1
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(message)
+        self.code = code
+        self.message = message
+
+
+class UsageError(EdgeError):
+    """A bad question, argument or request."""
+
+    exit_status = 2
+
+
+class ConfigError(UsageError):
+    def __init__(self, message: str) -> None:
+        super().__init__("bad_config", message)
+
+
+class ModelError(EdgeError):
+    """The model could not be loaded, failed, or stalled (code `timeout`)."""
+
+
+class StoreError(EdgeError):
+    """The database cannot be used just now. Callers carry on without it wherever they can."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__("storage", message)

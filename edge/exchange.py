@@ -1,0 +1,69 @@
+"""A question and its reply, the same at every door. The reply's fields are public and only ever grow."""
+
+import uuid
+from dataclasses import asdict, dataclass, field
+from datetime import datetime
+from typing import Any, Literal
+
+from sensors.reading import Reading
+
+Language = Literal["zh", "en"]
+Status = Literal["ok", "busy", "expired", "error"]
+StopReason = Literal["complete", "repetition", "length", "timeout", "cancelled", "error"]
+Topic = Literal["water", "ventilate", "frost", "heat", "disease", "spray", "reading", "history", "other"]
+Call = Literal["go", "check", "wait", "low", "moderate", "high", "unknown"]
+
+
+def new_id() -> str:
+    return uuid.uuid4().hex[:12]
+
+
+@dataclass(frozen=True)
+class Notice:
+    """A reason, a warning or an error: a stable code, and words for people."""
+
+    code: str
+    message: str
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    id: str = field(default_factory=new_id)
+    zone: str | None = None
+    conversation: str | None = None
+    use_model: bool = True
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reply:
+    id: str
+    status: Status = "ok"
+    question: str
+    answer: str = ""
+    language: Language
+    zone: str | None = None
+    topic: Topic = "other"
+    verdict: Call | None = None
+    source: Literal["model", "rules"] = "rules"
+    stop_reason: StopReason = "complete"
+    trimmed_chars: int = 0
+    readings: tuple[Reading, ...] = ()
+    reasons: tuple[Notice, ...] = ()
+    warnings: tuple[Notice, ...] = ()
+    error: Notice | None = None
+    answered_at: datetime
+    first_text_s: float = 0.0
+    total_s: float = 0.0
+
+    def to_json(self) -> dict[str, Any]:
+        fields = dict(vars(self))
+        timing = {name: round(fields.pop(name), 3) for name in ("first_text_s", "total_s")}
+        return fields | {
+            "readings": [reading.to_json() for reading in self.readings],
+            "reasons": [asdict(reason) for reason in self.reasons],
+            "warnings": [asdict(warning) for warning in self.warnings],
+            "error": asdict(self.error) if self.error else None,
+            "answered_at": self.answered_at.isoformat(timespec="seconds"),
+            "timing": timing,
+        }

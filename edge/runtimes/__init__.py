@@ -1,0 +1,21 @@
+"""The back ends that turn a prompt into text. Each is imported only when it is the one configured."""
+
+import importlib
+
+from edge.config.schema import RuntimeSettings
+from edge.runtimes.base import Runtime
+
+_KINDS = {
+    "genie-cli": ("genie_cli", "GenieCli"),
+    "genie-lib": ("genie_lib", "GenieLib"),
+    "cpu": ("cpu", "Cpu"),
+    "server": ("server", "Server"),
+}
+
+
+def make_runtime(settings: RuntimeSettings) -> Runtime | None:
+    if settings.kind == "none":
+        return None
+    module, name = _KINDS[settings.kind]
+    runtime: Runtime = getattr(importlib.import_module(f"{__name__}.{module}"), name)(settings)
+    return runtime

@@ -1,0 +1,41 @@
+"""What every runtime promises. One contract suite holds them all to it."""
+
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+from edge.config.schema import Sampler
+
+
+@dataclass(frozen=True)
+class Job:
+    prompt: str  # complete ChatML, sent as it is
+    sampler: Sampler  # temp 0 means greedy
+    max_tokens: int
+
+
+@dataclass(frozen=True)
+class Ending:
+    reason: Literal["complete", "length", "stopped"]
+    tokens: int | None = None  # generated, where the runtime can tell
+
+
+class Runtime(Protocol):
+    """Making one is cheap and cannot fail; the other methods raise `ModelError`. One job runs at a time."""
+
+    def context_tokens(self) -> int:
+        """The size of the model's context. Quick, loads no model, and may be called while a job runs."""
+
+    def load(self) -> None:
+        """Do now whatever would slow the first job. `generate` does it too, when nobody has."""
+
+    def generate(self, job: Job, emit: Callable[[str], None], stop: threading.Event) -> Ending:
+        """Pass the answer to `emit` in whole characters, on the calling thread.
+
+        Returns promptly once `stop` is set, by `emit` or by another thread, even if no text is coming.
+        Making no progress for `timeout_s` is a `ModelError` with the code `timeout`.
+        """
+
+    def close(self) -> None:
+        """Release the model and end any child process."""

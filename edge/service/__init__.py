@@ -1,0 +1,1 @@
+"""The daemon: one queue, and the doors that lead to it."""

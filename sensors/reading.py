@@ -1,0 +1,58 @@
+"""One checked value from one sensor. A value that we do not have is None, never 0."""
+
+from dataclasses import dataclass
+from typing import Any, Literal, get_args
+
+Quantity = Literal[
+    "temperature_c",
+    "humidity_pct",
+    "soil_moisture_pct",
+    "soil_temperature_c",
+    "co2_ppm",
+    "illuminance_lx",
+    "ec_us_cm",
+    "ph",
+    "pressure_hpa",
+]
+QUANTITIES: tuple[Quantity, ...] = get_args(Quantity)
+UNITS: dict[Quantity, str] = {
+    "temperature_c": "°C",
+    "humidity_pct": "%",
+    "soil_moisture_pct": "%",
+    "soil_temperature_c": "°C",
+    "co2_ppm": "ppm",
+    "illuminance_lx": "lx",
+    "ec_us_cm": "μS/cm",
+    "ph": "",
+    "pressure_hpa": "hPa",
+}
+
+Status = Literal["ok", "suspect", "stale", "invalid", "missing"]
+SoilScale = Literal["volume", "field_capacity", "probe"]
+
+OUTDOOR = "outdoor"
+
+
+@dataclass(frozen=True)
+class Reading:
+    sensor: str
+    zone: str
+    quantity: Quantity
+    value: float | None  # None when invalid or missing
+    age_s: float | None  # None when nothing has arrived, or its age cannot be known
+    status: Status
+    simulated: bool = False
+    soil_scale: SoilScale | None = None  # what a soil moisture percentage means, where that is known
+    problem: str | None = None  # why the status is not ok, as a code such as "stuck" or "spike"
+    detail: str = ""  # the same for an integrator, with the remedy
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "sensor": self.sensor,
+            "zone": self.zone,
+            "quantity": self.quantity,
+            "value": self.value,
+            "age_s": None if self.age_s is None else round(self.age_s),
+            "status": self.status,
+            "simulated": self.simulated,
+        }
