@@ -2,18 +2,31 @@
 
 from pathlib import Path
 from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from edge import paths
+from edge.config.explain import suggest
+from edge.config.places import Site, Zone
+from edge.config.table import Table
 from edge.exchange import Language
+from sensors.reading import OUTDOOR
 from sensors.settings import SensorSettings
 
+BUILT_IN_TEMPLATES = ("advisor", "basic")
+
+
+def _http(url: str) -> str:
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+        raise ValueError("should start with http:// or https:// and name a host")
+    return url
+
+
 Port = Annotated[int, Field(ge=1, le=65535)]
-
-
-class Table(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+Url = Annotated[str, AfterValidator(_http)]
+Text = Annotated[str, Field(min_length=1)]
 
 
 class RuntimeSettings(Table):
@@ -22,10 +35,16 @@ class RuntimeSettings(Table):
     sdk: Path | None = None
     executable: Path | None = None
     library: Path | None = None
-    model: str | None = None
-    url: str | None = None
+    model: Text | None = None
+    url: Url | None = None
     max_tokens: int = Field(256, ge=1, le=32768)
     timeout_s: float = Field(90, gt=0, le=3600)
+
+    @model_validator(mode="after")
+    def _server_has_url(self) -> "RuntimeSettings":
+        if self.kind == "server" and not self.url:
+            raise ValueError('kind = "server" needs a url. Add one, such as url = "http://127.0.0.1:8081"')
+        return self
 
 
 class Sampler(Table):
@@ -36,14 +55,14 @@ class Sampler(Table):
 
 
 class PromptSettings(Table):
-    template: str = "advisor"
+    template: Text = "advisor"
 
 
 class MqttSettings(Table):
-    host: str = "localhost"
+    host: Text = "localhost"
     port: Port = 1883
     base_topic: str = "agri"
-    client_id: str | None = None
+    client_id: Text | None = None
     protocol: Literal["5", "3.1.1"] = "5"
     username: str | None = None
     password_file: Path | None = None
@@ -52,26 +71,18 @@ class MqttSettings(Table):
     readings_every_s: float = Field(60, gt=0, le=86400)
     home_assistant: bool = True
 
+    @field_validator("base_topic")
+    @classmethod
+    def _is_a_topic(cls, topic: str) -> str:
+        if "" in topic.split("/") or topic.startswith("$") or {*"+#"} & {*topic} or not topic.isprintable():
+            raise ValueError('should be like "agri" or "farm/east": no + or #, and no / at either end')
+        return topic
+
 
 class WebSettings(Table):
-    host: str = "127.0.0.1"
+    host: Text = "127.0.0.1"
     port: Port = 8080
     token_file: Path | None = None
-
-
-class Site(Table):
-    latitude: float = Field(ge=-90, le=90)
-    longitude: float = Field(ge=-180, le=180)
-    timezone: str | None = None
-    elevation_m: float = Field(0, ge=-500, le=6000)
-
-
-class Zone(Table):
-    name: str = "main"
-    crop: str | None = None
-    structure: Literal["greenhouse", "tunnel", "field"] = "greenhouse"
-    soil: str | None = None
-    thresholds: dict[str, Any] = {}
 
 
 class HistorySettings(Table):
@@ -79,7 +90,7 @@ class HistorySettings(Table):
 
 
 class Webhook(Table):
-    url: str
+    url: Url
     body: str | None = None
     content_type: str = "application/json"
 
@@ -104,3 +115,28 @@ class Config(Table):
     sensors: tuple[SensorSettings, ...] = ()
     history: HistorySettings = HistorySettings()
     alerts: AlertSettings = AlertSettings()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _no_zones_means_one(cls, data: Any) -> Any:
+        return {key: value for key, value in data.items() if (key, value) != ("zones", [])}
+
+    @model_validator(mode="after")
+    def _names_agree(self) -> "Config":
+        for section, names in (("zones", self.zone_names), ("sensors", [sensor.name for sensor in self.sensors])):
+            for index, name in enumerate(names):
+                if name in names[:index]:
+                    raise ValueError(f'{section}[{index}].name = "{name}": used twice. Give each its own name')
+        for index, sensor in enumerate(self.sensors):
+            known = [*self.zone_names, OUTDOOR]
+            if sensor.zone is None and len(self.zones) > 1:
+                raise ValueError(f"sensors[{index}].zone: missing, and there are several zones. {suggest('', known)}")
+            if sensor.zone is not None and sensor.zone not in known:
+                raise ValueError(f'sensors[{index}].zone: no zone "{sensor.zone}". {suggest(sensor.zone, known)}')
+        placed = (sensor.model_copy(update={"zone": sensor.zone or self.zones[0].name}) for sensor in self.sensors)
+        object.__setattr__(self, "sensors", tuple(placed))
+        return self
+
+    @property
+    def zone_names(self) -> list[str]:
+        return [zone.name for zone in self.zones]

@@ -1,0 +1,77 @@
+"""What the commands share. Only the standard library and click load until a command needs more."""
+
+import functools
+import logging
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import click
+
+from edge import client, paths
+from edge.config.source import locate, read_toml, resolve
+from edge.errors import EdgeError
+
+config_option = click.option(
+    "--config",
+    "config_file",
+    metavar="FILE",
+    type=click.Path(path_type=Path, readable=False),
+    help="Default: $AGRI_EDGE_CONFIG, else ~/.config/agri-edge/config.toml, else /etc/agri-edge/config.toml.",
+)
+
+
+@contextmanager
+def as_command() -> Iterator[None]:
+    """UTF-8 whatever the locale, notices on stderr, and an expected failure as its message and exit status."""
+    for stream in (sys.stdout, sys.stderr):
+        if reconfigure := getattr(stream, "reconfigure", None):
+            reconfigure(encoding="utf-8", errors="replace")
+    logging.basicConfig(format="%(message)s", level=logging.WARNING)
+    try:
+        yield
+    except EdgeError as error:
+        click.echo(error.message, err=True)
+        sys.exit(error.exit_status)
+    except BrokenPipeError:  # such as `| head`; without this Python complains again as it exits
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+
+
+def config_file() -> Path | None:
+    """What `--config` named."""
+    given: Path | None = click.get_current_context().find_root().params["config_file"]
+    return given
+
+
+def pass_config(command: Callable[..., None]) -> Callable[..., None]:
+    @functools.wraps(command)
+    def with_config(**options: Any) -> None:
+        from edge.config.load import load
+
+        command(load(config_file()), **options)
+
+    return with_config
+
+
+def daemon() -> client.Connection | None:
+    """The running daemon, found without validating the whole config."""
+    path = locate(config_file())
+    socket = read_toml(path).get("socket") if path else None
+    if path is None or socket is None:
+        return client.connect(paths.SYSTEM_SOCKET)
+    return client.connect(resolve(socket, path)) if isinstance(socket, str) and "\0" not in socket else None
+
+
+def call(name: str, /, **arguments: Any) -> Any:
+    """Run one of the farm's operations: in the daemon when it is listening, and else here."""
+    if connection := daemon():
+        return connection.call(name, arguments)
+    from edge.config.load import load
+    from edge.farm import Farm
+
+    with Farm(load(config_file())) as farm:
+        return farm.call(name, arguments)

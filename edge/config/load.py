@@ -1,0 +1,43 @@
+"""From a file to a frozen `Config` whose paths are all absolute."""
+
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+from edge import paths
+from edge.config.explain import explain
+from edge.config.schema import BUILT_IN_TEMPLATES, Config
+from edge.config.source import locate, read_toml, resolve
+from edge.errors import ConfigError
+
+
+def load(given: Path | None) -> Config:
+    path = locate(given)
+    if path is None:
+        raise ConfigError(
+            f"No config at {paths.user_config()} or {paths.SYSTEM_CONFIG}. "
+            "Write one with `agri-edge init`, or try `agri-ask --demo`."
+        )
+    try:
+        config = Config.model_validate(read_toml(path))
+    except ValidationError as error:
+        raise ConfigError("\n".join(f"{path}: {line}" for line in explain(error, Config))) from error
+    anchored: Config = _anchor(config, "", path)
+    return anchored
+
+
+def _anchor(value: Any, key: str, file: Path) -> Any:
+    if isinstance(value, BaseModel):
+        given = {name: _anchor(getattr(value, name), name, file) for name in value.model_fields_set}
+        return value.model_copy(update=given)
+    if isinstance(value, tuple):
+        return tuple(_anchor(item, key, file) for item in value)
+    if key == "executable" and len(value.parts) == 1 and not resolve(value, file).exists():
+        return value  # a bare name is looked up on PATH
+    if isinstance(value, Path):
+        return resolve(value, file)
+    # These two hold either a name or a path.
+    if (key == "template" and value not in BUILT_IN_TEMPLATES) or (key == "model" and resolve(value, file).is_dir()):
+        return str(resolve(value, file))
+    return value

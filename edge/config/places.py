@@ -1,0 +1,98 @@
+"""The `[site]` and `[[zones]]` sections: where the farm is and what grows in it."""
+
+import dataclasses
+import zoneinfo
+from typing import TYPE_CHECKING, Any, Literal
+
+from pydantic import Field, create_model, field_validator, model_validator
+
+from edge.advice.crops import CROPS, Crop, crop_named
+from edge.advice.soil import Soil
+from edge.advice.thresholds import Thresholds
+from edge.config.explain import suggest
+from edge.config.table import Table
+from sensors.reading import OUTDOOR
+
+# The unit at the end of a threshold's name gives its range.
+_RANGES = {"c": (-50, 60), "pct": (0, 100), "h": (0, 720), "ppm": (0, 5000), "lx": (0, 200_000), "depletion": (0, 1)}
+_ASCENDING = (("freeze_c", "chill_c"), ("chill_c", "heat_c"), ("day_min_c", "day_max_c"))
+
+
+def _optional(name: str) -> Any:
+    lowest, highest = _RANGES[name.rpartition("_")[2]]
+    return float | None, Field(None, ge=lowest, le=highest)
+
+
+if TYPE_CHECKING:
+    Overrides = Table
+else:
+    Overrides = create_model(
+        "Overrides", __base__=Table, **{field.name: _optional(field.name) for field in dataclasses.fields(Thresholds)}
+    )
+
+
+class Site(Table):
+    latitude: float = Field(ge=-90, le=90)
+    longitude: float = Field(ge=-180, le=180)
+    timezone: str | None = None
+    elevation_m: float = Field(0, ge=-500, le=6000)
+
+    @field_validator("timezone")
+    @classmethod
+    def _is_known(cls, name: str) -> str:
+        try:
+            zoneinfo.ZoneInfo(name)
+        except (KeyError, ValueError, OSError):
+            raise ValueError('no such time zone here. Use a name like "Asia/Shanghai", or install tzdata') from None
+        return name
+
+
+class Zone(Table):
+    name: str = Field("main", min_length=1, max_length=64)
+    crop: str | None = None
+    structure: Literal["greenhouse", "tunnel", "field"] = "greenhouse"
+    soil: Soil | None = None
+    thresholds: Overrides = Overrides()
+
+    @field_validator("name")
+    @classmethod
+    def _fits_a_topic(cls, name: str) -> str:
+        if {*"/+#"} & {*name} or not "".join(name.split(" ")).replace("\u3000", "").isprintable() or not name.strip():
+            raise ValueError("becomes part of an MQTT topic. Use text without / + # or control characters")
+        if name == OUTDOOR:
+            raise ValueError("is kept for sensors in the outside air. Choose another name")
+        return name
+
+    @field_validator("crop")
+    @classmethod
+    def _is_known(cls, crop: str) -> str:
+        if crop_named(crop) is None:
+            known = [name for crop in CROPS.values() for name in (crop.key, crop.zh)]
+            raise ValueError(
+                f"not in the crop table. For another crop, leave this key out and set [zones.thresholds]. "
+                f"{suggest(crop, known)}"
+            )
+        return crop
+
+    @model_validator(mode="after")
+    def _thresholds_ascend(self) -> "Zone":
+        limits = vars(self.limits)
+        for lower, upper in _ASCENDING:
+            if limits[lower] > limits[upper]:
+                raise ValueError(
+                    f"thresholds: {lower} ({limits[lower]:g}) is above {upper} ({limits[upper]:g}). Set both"
+                )
+        return self
+
+    @property
+    def crop_info(self) -> Crop | None:
+        return crop_named(self.crop) if self.crop else None
+
+    @property
+    def limits(self) -> Thresholds:
+        return self.limits_for(self.crop_info)
+
+    def limits_for(self, crop: Crop | None) -> Thresholds:
+        """The crop's thresholds, or the general ones, under the grower's own."""
+        own = {name: getattr(self.thresholds, name) for name in self.thresholds.model_fields_set}
+        return dataclasses.replace(crop.thresholds if crop else Thresholds(), **own)
