@@ -1,0 +1,26 @@
+"""Tables for a terminal, where a Chinese character takes two columns."""
+
+import unicodedata
+from collections.abc import Collection, Iterable, Sequence
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]], *, right: Collection[str] = ()) -> str:
+    """`right` names the columns that are aligned to the right. None is shown as a dash."""
+    lines = [[_text(cell) for cell in row] for row in (header, *rows)]
+    widths = [max(map(width, column)) for column in zip(*lines, strict=True)]
+
+    def padded(cell: str, name: str, columns: int) -> str:
+        padding = " " * (columns - width(cell))
+        return padding + cell if name in right else cell + padding
+
+    return "\n".join("  ".join(map(padded, line, header, widths)).rstrip() for line in lines)
+
+
+def width(text: str) -> int:
+    spacing = (character for character in text if unicodedata.category(character) not in ("Mn", "Me", "Cf"))
+    return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in spacing)
+
+
+def _text(cell: object) -> str:
+    """Control characters would move the cursor."""
+    return "-" if cell is None else "".join(" " if unicodedata.category(c) == "Cc" else c for c in str(cell))
