@@ -1,0 +1,62 @@
+"""The call on each decision topic, with the figures and thresholds behind it.
+
+No rule runs without its inputs: stale or missing data gives `unknown`. Someone will wire `go` to a valve, so any
+doubt that is left turns `go` into `check`.
+"""
+
+from dataclasses import replace
+
+from edge.advice.phrase import Phrase
+from edge.advice.situation import Situation
+from edge.advice.verdicts.disease import disease
+from edge.advice.verdicts.spray import spray
+from edge.advice.verdicts.temperature import frost, heat
+from edge.advice.verdicts.ventilate import ventilate
+from edge.advice.verdicts.verdict import Verdict, reason, unavailable, verdict
+from edge.advice.verdicts.water import water
+from edge.exchange import Topic
+from sensors.reading import Quantity
+
+ACTIONS: tuple[Topic, ...] = ("water", "ventilate", "spray")
+DECISIONS: tuple[Topic, ...] = (*ACTIONS, "frost", "heat", "disease")
+
+
+def decide(topic: Topic, situation: Situation, *, named_disease: str | None = None, later: bool = False) -> Verdict:
+    """`later`: the question was about some other time, and we can only judge now."""
+    if lacking := [unavailable(situation, name) for name in _inputs(topic, situation) if not situation.values(name)]:
+        return verdict("unknown", "unknown", lacking, "check_sensor", topic=topic)
+    if topic in ACTIONS and not situation.clock_is_set:
+        return verdict("unknown", "unknown", [reason("clock_unset")], "set_clock", topic=topic)
+
+    decided = _rule(topic, situation, named_disease)
+    doubts = [reason("sensors_disagree", quantity=quantity) for quantity in situation.disputed]
+    if decided.call == "go" and (doubts or later):
+        summary = Phrase("verdicts.sensors_disagree", topic=topic) if doubts else decided.summary
+        decided = replace(decided, call="check", summary=summary)
+    return replace(decided, reasons=(*decided.reasons, *doubts))
+
+
+def _inputs(topic: Topic, situation: Situation) -> list[Quantity]:
+    """Watering and venting can do without a humidity sensor, but not with a failed one."""
+    if topic in ("spray", "disease") or (topic in ACTIONS and situation.readings_of("humidity_pct")):
+        return ["temperature_c", "humidity_pct"]
+    return ["temperature_c"]
+
+
+def _rule(topic: Topic, situation: Situation, named_disease: str | None) -> Verdict:
+    temperature, air = situation.value("temperature_c"), situation.air()
+    assert temperature is not None
+    match topic:
+        case "water":
+            return water(situation, temperature)
+        case "ventilate":
+            return ventilate(situation, temperature)
+        case "spray" if air:
+            return spray(situation, air)
+        case "frost":
+            return frost(situation, min(situation.values("temperature_c")))
+        case "heat":
+            return heat(situation, max(situation.values("temperature_c")))
+        case "disease":
+            return disease(situation, named_disease)
+    raise ValueError(f"{topic} is not a decision")
