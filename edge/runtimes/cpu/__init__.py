@@ -1,0 +1,6 @@
+"""A real ChatML model on any laptop. Importing this needs no extra; running a model needs `cpu`."""
+
+from edge.runtimes.cpu.models import demo_model
+from edge.runtimes.cpu.runtime import Cpu
+
+__all__ = ["Cpu", "demo_model"]

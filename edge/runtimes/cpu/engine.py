@@ -1,0 +1,85 @@
+"""Generate from a converted model with CTranslate2. The same seed gives the same text."""
+
+from pathlib import Path
+from typing import Any
+
+import ctranslate2
+from tokenizers import Tokenizer
+
+from edge.errors import ModelError
+from edge.runtimes.base import Ending, Job
+from edge.runtimes.cpu.layout import read_layout
+from edge.runtimes.relay import Send
+
+_END_TOKENS = ("<|im_end|>", "<|endoftext|>")
+
+
+class Characters:
+    """Token ids to whole characters: one character may take several tokens."""
+
+    _MOST_HELD = 8  # past this the bytes really are broken, and whoever listens should see so
+
+    def __init__(self, tokenizer: Tokenizer, before: list[int]) -> None:
+        self._tokenizer = tokenizer
+        self._before = before  # some tokenizers drop the space that starts a text
+        self._held: list[int] = []
+
+    def feed(self, token: int) -> str:
+        self._held.append(token)
+        text = self.pending()
+        if text.endswith("\ufffd") and len(self._held) < self._MOST_HELD:
+            return ""
+        self._before, self._held = self._held, []
+        return text
+
+    def pending(self) -> str:
+        return self._decode(self._before + self._held)[len(self._decode(self._before)) :]
+
+    def _decode(self, tokens: list[int]) -> str:
+        return str(self._tokenizer.decode(tokens, skip_special_tokens=False))
+
+
+class Engine:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._context_tokens = read_layout(folder / "layout.json", str(folder)).max_position_embeddings
+        try:
+            self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+            self._generator = ctranslate2.Generator(str(folder), device="cpu", compute_type="auto")
+        except Exception as error:  # tokenizers raises nothing narrower
+            raise ModelError("bad_model", f"Cannot load {folder}: {error}. Delete it to have it made again.") from error
+        self._tokenizer.no_truncation()
+        self._tokenizer.no_padding()
+        self._ends = [token for name in _END_TOKENS if (token := self._tokenizer.token_to_id(name)) is not None]
+
+    def generate(self, job: Job, send: Send) -> Ending:
+        prompt = self._tokenizer.encode(job.prompt)
+        if len(prompt) + job.max_tokens > self._context_tokens:
+            raise ModelError(
+                "context_overflow",
+                f"A prompt of {len(prompt)} tokens and an answer of {job.max_tokens} do not fit the model's context "
+                f"of {self._context_tokens}. Shorten the question, or lower max_tokens.",
+            )
+        characters, made = Characters(self._tokenizer, prompt.ids[-1:]), []
+
+        def on_token(step: Any) -> bool:
+            made.append(step.token_id)
+            return step.token_id in self._ends or not send(characters.feed(step.token_id))
+
+        greedy = job.sampler.temp == 0
+        ctranslate2.set_random_seed(job.sampler.seed)  # older releases than we require heed only the first seed
+        try:
+            self._generator.generate_batch(
+                [prompt.tokens],
+                max_length=job.max_tokens,
+                include_prompt_in_result=False,
+                end_token=self._ends,
+                sampling_temperature=job.sampler.temp or 1,
+                sampling_topk=1 if greedy else min(job.sampler.top_k, self._tokenizer.get_vocab_size()),
+                sampling_topp=job.sampler.top_p,
+                callback=on_token,
+            )
+        except (RuntimeError, ValueError, MemoryError) as error:
+            raise ModelError("model_failed", f"The model in {self._folder} failed: {error}") from error
+        send(characters.pending().rstrip("\ufffd"))
+        return Ending("complete" if made[-1] in self._ends else "length", len(made))

@@ -1,0 +1,50 @@
+"""The shape of a Llama or Qwen2 model, from its config.json. What we would compute wrongly is refused."""
+
+import json
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, PositiveFloat, PositiveInt, ValidationError, model_validator
+
+from edge.errors import ModelError
+
+
+class Layout(BaseModel):
+    model_type: Literal["llama", "qwen2"]
+    num_hidden_layers: PositiveInt
+    num_attention_heads: PositiveInt
+    num_key_value_heads: PositiveInt | None = None
+    head_dim: PositiveInt | None = None
+    max_position_embeddings: PositiveInt
+    rms_norm_eps: PositiveFloat = 1e-6
+    rope_theta: PositiveFloat = 10_000
+    tie_word_embeddings: bool = False
+    rope_type: Literal["default"] = "default"
+    hidden_act: Literal["silu"] = "silu"
+    use_sliding_window: Literal[False] = False
+    quantization_config: None = None
+
+    model_config = {"frozen": True, "protected_namespaces": ()}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _flatten_rope(cls, data: Any) -> Any:
+        """transformers 4 and 5 keep these settings in different places."""
+        if isinstance(data, dict) and isinstance(rope := data.get("rope_parameters") or data.get("rope_scaling"), dict):
+            return {**data, "rope_type": rope.get("type", "default"), **rope}
+        return data
+
+
+def read_layout(path: Path, model: str) -> Layout:
+    try:
+        return Layout.model_validate(json.loads(path.read_bytes()))
+    except ValidationError as error:
+        first = error.errors()[0]
+        value = "" if first["type"] == "missing" else f" = {first['input']!r}"
+        raise ModelError(
+            "bad_model",
+            f"{model}: config.json: {'.'.join(map(str, first['loc']))}{value}: {first['msg']}. "
+            "The cpu runtime takes unquantised Llama and Qwen2 models; run others through the server runtime.",
+        ) from error
+    except (OSError, ValueError) as error:
+        raise ModelError("bad_model", f"{model}: cannot read config.json: {error}. Fetch the model again.") from error
