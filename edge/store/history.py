@@ -103,15 +103,16 @@ class History:
     def series(self, zone: str, quantity: Quantity, start: float, end: float) -> Series:
         """The zone's sensors combined. Simulated ones count only where there has never been a real one."""
         with self._lock:
-            sources = [source for source in self.sources() if source[:2] == (zone, quantity)]
+            sources = [source for source in self._sources() if source[:2] == (zone, quantity)]
             real = [source for source in sources if not source.simulated]
             return Series.combined([self.sensor_series(source, start, end) for source in real or sources], start, end)
 
     def sources(self) -> list[Source]:
-        """Every sensor and quantity ever recorded."""
+        """Every sensor and quantity ever recorded. Raises `StoreError` sooner than pass a failure off as no history."""
         with self._lock:
-            rows = self._read("SELECT zone, quantity, sensor, simulated FROM history_sources")
-            return sorted(self._seen | {Source(row[0], row[1], row[2], bool(row[3])) for row in rows})
+            if not self._unwritten:
+                self._database.query("SELECT 1 FROM history_sources LIMIT 1")
+            return self._sources()
 
     def sensor_series(self, source: Source, start: float, end: float) -> Series:
         with self._lock:
@@ -130,6 +131,10 @@ class History:
                     held = self._unwritten.items()
                     found += [(origin_s + hour * 3600, minutes) for (hour, of), minutes in held if of == source]
             return Series.of_columns(*hours.columns(found), start, end, simulated=source.simulated)
+
+    def _sources(self) -> list[Source]:
+        rows = self._read("SELECT zone, quantity, sensor, simulated FROM history_sources")
+        return sorted(self._seen | {Source(row[0], row[1], row[2], bool(row[3])) for row in rows})
 
     def _runs(self, start: float, end: float) -> list[Run]:
         """Oldest first. Another run that never learned the date could be from any time, so it is left out."""
