@@ -1,0 +1,96 @@
+"""The `mqtt` driver: turn messages that someone else receives into samples.
+
+One sensor is one device. When two sources give it the same quantity, neither is believed.
+"""
+
+from dataclasses import replace
+
+from paho.mqtt.client import topic_matches_sub
+
+from sensors.drivers.formats import Field, named_by_topic, recognise
+from sensors.drivers.payload import ABSENT, follow, measured_at, parse
+from sensors.reading import Quantity
+from sensors.sample import AIR, Fault, Sample, SensorError, shown
+from sensors.settings import Mqtt
+from sensors.units import convert
+
+_SKEW_S = 60  # a timestamp further ahead than this means that one of the two clocks is wrong
+_RADIO_IDENTITY = ("model", "id", "channel")
+
+
+class MqttDriver:
+    def __init__(self, settings: Mqtt) -> None:
+        self._settings = settings
+        named = named_by_topic(settings.topic)
+        guess = (named[0],) if named else ("temperature_c",) if settings.in_soil else AIR
+        self.quantities: tuple[Quantity, ...] = tuple(settings.fields) or tuple(map(self._placed, guess))
+        self._heard: dict[Quantity, dict[str, float]] = {}  # the two latest sources, and when each last spoke
+
+    def decode(self, topic: str, payload: bytes, retained: bool, now_s: float, wall_s: float) -> Sample | None:
+        """None for a message that says nothing about this sensor. Raises only SensorError."""
+        if not payload or not topic_matches_sub(self._settings.topic, topic):
+            return None
+        document = parse(payload)
+        if any(str(follow(document, path)) != str(value) for path, value in self._settings.match.items()):
+            return None
+        if not (fields := self._fields(topic, document)):
+            if self._heard:
+                return None  # devices also report their battery, their link and so on
+            keys = f" among {', '.join(map(repr, document))[:300]}" if isinstance(document, dict) else ""
+            raise SensorError("unrecognised", f"{topic}: no reading{keys}. Give each one's path in fields")
+        values: dict[Quantity, float | Fault] = {}
+        raw = [topic + (" (retained)" if retained else "")]
+        for field in fields:
+            source = f"{topic} {field.path}{_radio(document)}"
+            values[field.quantity] = self._rivalry(field.quantity, source, now_s) or self._value(topic, field)
+            raw.append(f"{field.path} {field.value!r:.40} -> {shown(field.quantity, values[field.quantity])}")
+        self.quantities = tuple(self._settings.fields)
+        return Sample(values, tuple(raw), _age_s(document, retained, wall_s))
+
+    def _fields(self, topic: str, document: object) -> list[Field]:
+        if not self._settings.fields:
+            return [replace(field, quantity=self._placed(field.quantity)) for field in recognise(topic, document)]
+        try:
+            stated = {field.path: field.unit for field in recognise(topic, document)}
+        except SensorError:
+            stated = {}
+        # Tasmota's unit covers every chip, even one that recognition passed over.
+        shared = unit if isinstance(unit := follow(document, "TempUnit"), str) else None
+        return [
+            Field(quantity, path, value, stated.get(path) or (shared if quantity.endswith("temperature_c") else None))
+            for quantity, path in self._settings.fields.items()
+            if (value := follow(document, path)) is not ABSENT
+        ]
+
+    def _placed(self, quantity: Quantity) -> Quantity:
+        return "soil_temperature_c" if self._settings.in_soil and quantity == "temperature_c" else quantity
+
+    def _value(self, topic: str, field: Field) -> float | Fault:
+        value = convert(field.quantity, field.value, field.unit or self._settings.units.get(field.quantity))
+        if value is not None:
+            return value
+        seen = f"{field.value!r:.40} {field.unit or ''}".rstrip()
+        return Fault("invalid", "unreadable", f"{topic}: {field.path} is {seen}, not a measurement. Check the sensor")
+
+    def _rivalry(self, quantity: Quantity, source: str, now_s: float) -> Fault | None:
+        heard = self._heard.get(quantity, {})
+        rivals = [(name, at_s) for name, at_s in heard.items() if name != source][-1:]
+        self._heard[quantity] = dict([*rivals, (source, now_s)])
+        if not rivals or now_s - rivals[0][1] > self._settings.max_age_s:
+            return None
+        detail = f"both [{rivals[0][0]}] and [{source}] give {quantity}. Choose one with topic, match or fields"
+        return Fault("invalid", "ambiguous", detail)
+
+
+def _radio(document: object) -> str:
+    """rtl_433 puts every transmitter in range on one topic."""
+    if not isinstance(document, dict) or "model" not in document:
+        return ""
+    return "".join(f", {key} = {document[key]!r:.40}" for key in _RADIO_IDENTITY if key in document)
+
+
+def _age_s(document: object, retained: bool, wall_s: float) -> float | None:
+    measured_s = measured_at(document)
+    if measured_s is None or measured_s > wall_s + _SKEW_S:
+        return None if retained else 0.0
+    return max(0.0, wall_s - measured_s)

@@ -1,0 +1,50 @@
+"""What a driver hands over: unchecked values in our units, or the reason why there are none."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+from sensors.reading import Quantity
+
+AIR: tuple[Quantity, ...] = ("temperature_c", "humidity_pct")
+
+
+@dataclass(frozen=True)
+class Fault:
+    """Stands in for a value: `missing` when nothing came, `invalid` when what came cannot be right."""
+
+    status: Literal["missing", "invalid"]
+    problem: str
+    detail: str
+
+
+@dataclass(frozen=True)
+class Sample:
+    values: Mapping[Quantity, float | Fault]
+    raw: tuple[str, ...] = ()  # the registers, files or fields behind the values, for people
+    age_s: float | None = 0.0  # how old it was on arrival; None when that cannot be known
+
+
+class SensorError(Exception):
+    """A whole read failed. The message gives the place and the remedy."""
+
+    def __init__(self, problem: str, detail: str, status: Literal["missing", "invalid"] = "missing") -> None:
+        super().__init__(detail)
+        self.fault = Fault(status, problem, detail)
+
+
+class Driver(Protocol):
+    quantities: tuple[Quantity, ...]  # what to expect; a driver that has to guess corrects this as it learns
+
+    def read(self) -> Sample:
+        """May block, and raises only SensorError. Holds nothing open between calls, so replugging needs no care."""
+
+
+def os_error(place: object, error: OSError, remedy: str) -> SensorError:
+    if isinstance(error, PermissionError):
+        return SensorError("permission", f"{place}: permission denied. Add this user to the group that owns it")
+    return SensorError("no_answer", f"{place}: {error.strerror or error}. {remedy}")
+
+
+def shown(quantity: Quantity, value: float | Fault) -> str:
+    return f"{quantity} = {value.problem if isinstance(value, Fault) else format(value, 'g')}"

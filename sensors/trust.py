@@ -1,0 +1,130 @@
+"""Decide what one sensor's run of values for one quantity is worth. Pure: monotonic time comes in as a value.
+
+A value is shown with the age at which it was measured. A fault or a held spike never refreshes that age.
+"""
+
+import math
+from dataclasses import dataclass, replace
+
+from sensors.limits import LIMITS, check
+from sensors.reading import Reading
+from sensors.sample import Fault
+
+_FAULTS_TO_DISCARD = 3  # impossible values in a row, after which the last good one is withdrawn
+_REPEAT_S = 1.0  # radios and bridges send one measurement several times in a burst
+_HOLD_S = 120.0  # how long the value from before an unconfirmed jump stays ok
+_SATURATED_PCT = 99.0
+_SATURATED_H = 36.0
+_DRYING_RISE_C = 8.0  # warming saturated air this much would bring it to about 60%
+_COARSE_H = 24.0  # a sensor that reports whole numbers can rest on one all night
+
+
+@dataclass(frozen=True)
+class _Point:
+    value: float
+    at_s: float
+
+
+class Channel:
+    def __init__(self, blank: Reading, max_age_s: float) -> None:
+        self._blank = blank
+        self._limits = LIMITS[blank.quantity]
+        self._max_age_s = max_age_s
+        self._good: _Point | None = None
+        self._undated: float | None = None
+        self._held: _Point | None = None
+        self._trend = 0.0
+        self._fault: Fault | None = None
+        self._invalid_run = 0
+        self._unchanged_since_s = 0.0
+        self._coldest_c = math.inf
+        self._warmed_c = 0.0
+
+    @property
+    def holding(self) -> bool:
+        return self._held is not None
+
+    def offer(self, value: float | Fault, at_s: float | None, air_c: float | None = None) -> None:
+        """Take a value measured at `at_s` (None if unknown), when the same sensor gave the air as `air_c`."""
+        if not isinstance(value, Fault):
+            value = check(self._blank.quantity, value, self._blank.soil_scale)
+        if isinstance(value, Fault):
+            self._fault = value
+            self._invalid_run += value.status == "invalid"
+        elif at_s is None:
+            self._undated = value
+        elif self._good is None or at_s >= self._good.at_s - _REPEAT_S:
+            self._fault, self._invalid_run = None, 0
+            self._weigh(_Point(value, at_s), air_c)
+
+    def reading(self, now_s: float) -> Reading:
+        good, fault = self._good, self._fault
+        age_s = math.inf if good is None else max(0.0, now_s - good.at_s)
+        expired = age_s > self._max_age_s
+        withdrawn = expired or self._invalid_run >= _FAULTS_TO_DISCARD
+        if fault and withdrawn and (fault.status == "invalid" or not expired):
+            return self._without_value(fault)
+        if good is None:
+            return self._never_dated()
+        reading = replace(self._blank, value=good.value, age_s=age_s, status="ok", problem=None, detail="")
+        if expired:
+            cause = fault.detail if fault else "Check the sensor, or raise max_age_s if it reports less often"
+            detail = f"the last value is older than max_age_s = {self._max_age_s:g}. {cause}"
+            return replace(reading, status="stale", problem="too_old", detail=detail)
+        if doubt := self._doubt(good, now_s):
+            return replace(reading, status="suspect", problem=doubt[0], detail=doubt[1])
+        return reading
+
+    def _without_value(self, fault: Fault) -> Reading:
+        return replace(self._blank, status=fault.status, problem=fault.problem, detail=fault.detail)
+
+    def _never_dated(self) -> Reading:
+        if self._undated is not None:
+            detail = "a retained message whose age cannot be told. The next live message will replace it"
+            return replace(self._blank, value=self._undated, status="stale", problem="age_unknown", detail=detail)
+        return self._without_value(self._fault) if self._fault else self._blank
+
+    def _weigh(self, new: _Point, air_c: float | None) -> None:
+        good, held = self._good, self._held
+        if good is None or new.at_s - good.at_s > self._max_age_s:
+            self._trend = 0.0
+            self._accept(new, air_c, unchanged=False)
+            return
+        change = new.value - good.value
+        allowed = self._limits.jump + self._limits.jump_per_min * max(0.0, new.at_s - good.at_s) / 60
+        if change * self._trend > 0:
+            allowed += abs(self._trend)
+        if abs(change) > allowed:
+            if held and held.value == new.value and new.at_s - held.at_s < _REPEAT_S:
+                return
+            if held is None or change * (held.value - good.value) < 0:
+                self._held = new
+                return
+            change = new.value - held.value
+        self._trend = change
+        self._accept(new, air_c, unchanged=change == 0 == new.value - good.value or self._saturated(good, new))
+
+    def _accept(self, new: _Point, air_c: float | None, *, unchanged: bool) -> None:
+        self._good, self._held = new, None
+        if not unchanged:
+            self._unchanged_since_s, self._coldest_c, self._warmed_c = new.at_s, math.inf, 0.0
+        if air_c is not None:
+            self._coldest_c = min(self._coldest_c, air_c)
+            self._warmed_c = max(self._warmed_c, air_c - self._coldest_c)
+
+    def _saturated(self, *points: _Point) -> bool:
+        return self._blank.quantity == "humidity_pct" and all(point.value >= _SATURATED_PCT for point in points)
+
+    def _doubt(self, good: _Point, now_s: float) -> tuple[str, str] | None:
+        if self._held and now_s - self._held.at_s > _HOLD_S:
+            return "spike", f"jumped to {self._held.value:g}, and no later sample has confirmed or denied it"
+        if self._blank.quantity == "soil_moisture_pct" and good.value == 0 and not self._blank.simulated:
+            return "out_of_soil", "exactly 0 is what a probe reads in air. Push it back into the soil"
+        hours = (good.at_s - self._unchanged_since_s) / 3600
+        if self._saturated(good):
+            stuck = hours >= _SATURATED_H or self._warmed_c >= _DRYING_RISE_C
+        else:
+            stuck = hours >= max(self._limits.stuck_h, _COARSE_H if good.value % 1 == 0 else 0)
+        if stuck:
+            return "stuck", f"has stayed at {good.value:g} for {hours:.0f} h. Dry, restart or replace the sensor"
+        return None
