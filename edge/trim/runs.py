@@ -1,0 +1,72 @@
+"""Find a run inside one sentence: a character, word or phrase written again and again, back to back.
+
+The longest tail that already occurred in the sentence is held back. When that tail overlaps its own earlier
+occurrence the text is periodic, and what is held is everything after the first copy.
+"""
+
+import re
+
+from .text import tokens
+
+WINDOW_CHARS = 3000
+
+# Repeated tokens at which a run is certain. Rules, dot leaders, padding and zeros are long by nature.
+WORDS_BUDGET = 20
+DRAWING_BUDGET = 60
+RIGID_BUDGET = 150
+# A text that ends in mid-run was cut off, which is evidence in itself.
+CUT_OFF_SHARE = 0.4
+
+_DRAWING = re.compile(r"[-=_*.·…—–+:#~^/\\,\d \t\u3000\u2500-\u25ff]+")
+_BREAKS = (re.compile(r"[,，、;；:：]"), re.compile(r"\s"))
+
+
+class Runs:
+    """Delays the characters of a sentence for as long as they might belong to a run."""
+
+    def __init__(self) -> None:
+        self.held = ""
+        self._window = ""
+        self._period = 0
+
+    def push(self, char: str) -> str:
+        """Take one character and return those now known not to be part of a run."""
+        earlier = self._window
+        self._window = earlier[-WINDOW_CHARS:] + char
+        tail = self.held + char
+        start = max(0, len(tail) - WINDOW_CHARS * 2 // 3)
+        while (found := earlier.rfind(tail[start:])) < 0:
+            start += 1
+        self.held = tail[start:]
+        self._period = len(earlier) + 1 - len(self.held) - found
+        return tail[:start]
+
+    def is_certain(self, rigid: bool) -> bool:
+        """Whether a third copy is complete and the run is longer than good text would make it."""
+        return len(self.held) >= 2 * self._period and self._budget_used(rigid) >= 1
+
+    def is_likely(self, rigid: bool) -> bool:
+        """Whether a text that ends here ended in a run."""
+        cycle = self.held[: self._period]
+        if len(self.held) <= self._period or _DRAWING.fullmatch(cycle):
+            return False
+        return self._budget_used(rigid) >= CUT_OFF_SHARE
+
+    def rest_of_first_copy(self) -> str:
+        """The held text up to the next clause or word break: a cycle may be noticed in the middle of a word."""
+        cycle = self.held[: self._period]
+        for pattern in _BREAKS:
+            if match := pattern.search(cycle):
+                whole_copy = match.end() == len(cycle) or not cycle[match.end() :].strip()
+                return "" if whole_copy else cycle[: match.start()]
+        return ""
+
+    def _budget_used(self, rigid: bool) -> float:
+        cycle = self.held[: self._period]
+        if "\ufffd" in cycle or cycle.strip(" \t\r") == "\n":
+            return len(self.held) / len(cycle) / WORDS_BUDGET
+        if rigid:
+            return tokens(self.held) / RIGID_BUDGET
+        if _DRAWING.fullmatch(cycle):
+            return tokens("-" * len(self.held)) / DRAWING_BUDGET
+        return tokens(self.held) / WORDS_BUDGET
