@@ -1,0 +1,59 @@
+"""One HTTP request, read line by line, that another thread can end. It follows no redirect and uses no proxy."""
+
+import http.client
+import json
+import socket
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, suppress
+from urllib.parse import SplitResult, quote
+
+from edge.errors import ModelError
+
+_LINE_BYTES = 1 << 20
+_QUOTED_CHARS = 300
+
+
+class Connection:
+    def __init__(self, root: SplitResult, timeout_s: float) -> None:
+        self._root = root
+        self._host = root.netloc.rpartition("@")[2]
+        self._timeout_s = timeout_s
+        self._socket: socket.socket | None = None
+        self._closed = False
+
+    def lines(self, path: str, body: object = None) -> Iterator[str]:
+        """GET, or POST `body` as JSON."""
+        kind = http.client.HTTPSConnection if self._root.scheme == "https" else http.client.HTTPConnection
+        method, data = ("GET", None) if body is None else ("POST", json.dumps(body).encode())
+        try:
+            with ExitStack() as stack:
+                link = stack.enter_context(closing(kind(self._host, timeout=self._timeout_s)))
+                link.connect()
+                self._socket = link.sock
+                if self._closed:
+                    return
+                link.request(method, quote(self._root.path, "/%") + path, data, {"Content-Type": "application/json"})
+                response = stack.enter_context(link.getresponse())
+                if response.status != 200:
+                    reason = response.read(_LINE_BYTES).decode(errors="replace")
+                    raise self.failure(f"answered {path} with {response.status} {response.reason}: {reason}")
+                while line := response.readline(_LINE_BYTES):
+                    yield line.decode(errors="replace")
+        except (OSError, UnicodeError, http.client.HTTPException) as error:
+            if self._socket:
+                raise self.failure(f"broke the connection: {error}") from error
+            raise ModelError(
+                "model_unavailable", f"Cannot reach a server at {self._host}: {error}. Start it, or mend runtime.url."
+            ) from error
+
+    def failure(self, what: str) -> ModelError:
+        what = " ".join(what.split())[:_QUOTED_CHARS].rstrip(".:")
+        return ModelError(
+            "model_failed", f"The server at {self._host} {what}. See its log, and check runtime.url and runtime.model."
+        )
+
+    def close(self) -> None:
+        self._closed = True
+        if self._socket:
+            with suppress(OSError):  # unlike closing, shutting down wakes a reader
+                self._socket.shutdown(socket.SHUT_RDWR)
