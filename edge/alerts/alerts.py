@@ -1,0 +1,171 @@
+"""The life of an alert: raised once, raised again if it worsens, two reminders at most, then an all-clear.
+
+All of these share one id. Waiting is timed by the monotonic clock. A mute holds back delivery and nothing else.
+"""
+
+import logging
+import threading
+import time
+import uuid
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from datetime import datetime
+from typing import Any
+
+from edge.alerts.ledger import Ledger
+from edge.alerts.message import message
+from edge.alerts.rules import Finding, Subject
+from edge.alerts.survey import Survey
+from edge.config.explain import suggest
+from edge.config.schema import Config
+from edge.errors import UsageError
+from edge.store.alerts import Mute, OpenAlert, Payload
+from edge.store.database import Database
+from edge.store.history import History
+from sensors.reading import OUTDOOR, Reading
+
+LONGEST_MUTE_H = 720
+_REMINDERS = 2
+_REMIND_AFTER_H = {"cold": 2, "heat": 1, "humid": 24, "dry_soil": 24, "sensor": 24}
+_UNWITNESSED_S = 6 * 3600.0
+_UNWATCHED_S = 600.0
+
+log = logging.getLogger(__name__)
+
+
+class Alerts:
+    """Safe to share between threads."""
+
+    def __init__(
+        self,
+        config: Config,
+        database: Database,
+        history: History,
+        *,
+        now: Callable[[], datetime],
+        monotonic: Callable[[], float] = time.monotonic,
+    ) -> None:
+        self._config, self._now, self._monotonic = config, now, monotonic
+        self._survey = Survey(config, history)
+        channels = {"mqtt": config.mqtt, "webhook": config.alerts.webhook}
+        self._ledger = Ledger(database, [name for name, settings in channels.items() if settings])
+        self._lock = threading.Lock()
+        self._found_since: dict[tuple[Subject, bool], float] = {}
+        self._raised_at: dict[Subject, float] = {}
+        self._watching = False
+        if config.alerts.enabled:
+            self._ledger.sync()
+
+    def update(self, readings: Sequence[Reading]) -> None:
+        if not self._config.alerts.enabled:
+            return
+        with self._lock:
+            self._watching = True
+            now, tick = self._now(), self._monotonic()
+            earlier, self._found_since = self._found_since, {}
+            for finding in list(self._findings(readings, now)):
+                key = (finding.subject, finding.level > 0)
+                self._found_since[key] = earlier.get(key, tick)
+                if tick - self._found_since[key] < finding.hold_s:
+                    continue
+                if finding.level:
+                    self._raise(finding, now, tick)
+                elif finding.subject in self._ledger.open:
+                    self._clear(finding, now)
+            self._ledger.sync()
+
+    def open(self) -> list[Payload]:
+        """Muted ones too."""
+        with self._lock:
+            return [dict(alert.payload) for alert in self._ledger.open.values()]
+
+    def mute(self, zone: str | None, hours: float) -> dict[str, Any]:
+        """None is every zone, and 0 hours ends a mute."""
+        zones = [*self._config.zone_names, *{OUTDOOR} & {sensor.zone for sensor in self._config.sensors}]
+        if zone is not None and zone not in zones:
+            raise UsageError("unknown_zone", f'--zone: no zone "{zone}". {suggest(zone, zones)}')
+        if isinstance(hours, bool) or not isinstance(hours, int | float) or not 0 <= hours <= LONGEST_MUTE_H:
+            raise UsageError("bad_request", f"--hours {hours}: give 0 to {LONGEST_MUTE_H}; 0 ends a mute.")
+        if not self._config.alerts.enabled:
+            raise UsageError("bad_request", "Alerts are off (alerts.enabled = false), so there is nothing to mute.")
+        now, zones = self._now(), zones if zone is None else [zone]
+        mute = Mute(now.timestamp(), now.timestamp() + hours * 3600)
+        with self._lock:
+            self._ledger.mutes |= dict.fromkeys(zones, mute if hours else Mute(0, 0))
+            self._ledger.changed = True
+            self._ledger.sync()
+            if self._ledger.failure and not self._watching:  # only the database could tell the daemon
+                raise self._ledger.failure
+        until = datetime.fromtimestamp(mute.until, now.tzinfo).isoformat(timespec="seconds") if hours else None
+        log.info("Alerts are %s for: %s", f"muted until {until}" if until else "on", ", ".join(zones))
+        return {"zones": zones, "until": until}
+
+    def pending(self, channel: str) -> list[tuple[str, Payload]]:
+        """Oldest first. Each stays here, across restarts, until it is `delivered`."""
+        with self._lock:
+            now = self._now().timestamp()
+            return [
+                (letter.key, dict(letter.payload))
+                for letter in self._ledger.outbox
+                if letter.channel == channel and not self._ledger.is_muted(letter.payload["zone"], now)
+            ]
+
+    def delivered(self, channel: str, key: str) -> None:
+        with self._lock:
+            self._ledger.outbox = [letter for letter in self._ledger.outbox if letter[:2] != (key, channel)]
+            self._ledger.changed = True
+            self._ledger.sync()
+
+    def _findings(self, readings: Sequence[Reading], now: datetime) -> Iterator[Finding]:
+        found = {finding.subject: finding for finding in self._survey.findings(readings, now.timestamp())}
+        for subject, alert in self._ledger.open.items():
+            kind, zone, _ = subject
+            witness = [reading for reading in readings if (reading.zone, reading.sensor) == (zone, alert.sensor)]
+            trusted = any(reading.quantity == alert.quantity and reading.status == "ok" for reading in witness)
+            finding = found.get(subject)
+            if finding is None and not witness:  # it has been taken out of the config
+                gone = Reading(alert.sensor, zone, alert.quantity, None, None, "missing")
+                found[subject] = Finding(kind, gone, 0, "unwatched", None, hold_s=_UNWATCHED_S)
+            elif finding and not finding.level and witness and not trusted:
+                # The sensor in the cold corner failing is no sign that the corner has warmed.
+                found[subject] = replace(finding, hold_s=_UNWITNESSED_S)
+        yield from found.values()
+
+    def _raise(self, finding: Finding, now: datetime, tick: float) -> None:
+        subject, reading = finding.subject, finding.reading
+        muted = self._ledger.is_muted(reading.zone, now.timestamp())
+        alert = self._ledger.open.setdefault(subject, OpenAlert({}, reading.sensor, reading.quantity, level=0))
+        alert.sensor, alert.quantity = reading.sensor, reading.quantity
+        waited_h = (tick - self._raised_at.setdefault(subject, tick)) / 3600
+        news = finding.level > alert.level or (alert.owed and not muted)
+        remind = not (news or muted) and alert.reminders < _REMINDERS and waited_h >= _REMIND_AFTER_H[finding.kind]
+        if news or remind:
+            alert.payload = self._announce(alert.payload.get("id") or uuid.uuid4().hex[:12], finding, now)
+            alert.level, alert.reminders = max(alert.level, finding.level), alert.reminders + remind
+            self._raised_at[subject] = tick
+            if not muted:
+                self._ledger.post(alert.payload)
+                alert.told = True
+        self._ledger.changed |= news or alert.owed != muted
+        alert.owed = muted
+
+    def _clear(self, finding: Finding, now: datetime) -> None:
+        alert = self._ledger.open.pop(finding.subject)
+        self._raised_at.pop(finding.subject, None)
+        payload = self._announce(alert.payload["id"], finding, now)
+        if alert.told:
+            self._ledger.post(payload)
+        self._ledger.changed = True
+
+    def _announce(self, alert_id: str, finding: Finding, now: datetime) -> Payload:
+        state, text = "raised" if finding.level else "cleared", message(finding, self._config)
+        log.warning("Alert %s %s: %s", alert_id, state, text)
+        return {
+            "id": alert_id,
+            "kind": finding.kind,
+            "state": state,
+            "zone": finding.reading.zone,
+            "value": None if finding.value is None else round(finding.value, 1) + 0.0,
+            "message": text,
+            "at": now.isoformat(timespec="seconds"),
+        }

@@ -1,0 +1,63 @@
+"""The webhook's body. Each value is escaped for the content type, so an alert's text stays text."""
+
+import html
+import json
+from collections.abc import Callable
+from urllib.parse import quote_plus
+
+from jinja2 import StrictUndefined, Undefined
+from jinja2.sandbox import SandboxedEnvironment
+
+from edge.config.schema import Webhook
+from edge.errors import ConfigError
+from edge.store.alerts import Payload
+
+_EXAMPLE: Payload = {
+    "id": "0123456789ab",
+    "kind": "cold",
+    "state": "raised",
+    "zone": "一号棚",
+    "value": 7.5,
+    "message": 'A "cold" night',
+    "at": "2027-01-08T04:30:00+08:00",
+}
+_ESCAPES: dict[str, Callable[[str], str]] = {
+    "json": lambda text: json.dumps(text, ensure_ascii=False)[1:-1],
+    "urlencoded": quote_plus,
+    "xml": html.escape,
+    "html": html.escape,
+}
+
+
+class Body:
+    """Raises `ConfigError` at once for a template that cannot work, sooner than on the night it is needed."""
+
+    def __init__(self, settings: Webhook) -> None:
+        media_type = settings.content_type.partition(";")[0].strip().lower()
+        self._format = next((name for name in _ESCAPES if media_type.endswith(name)), "")
+        usual = "{{ alert|tojson }}" if self._format == "json" else "{{ message }}"
+        environment = SandboxedEnvironment(undefined=StrictUndefined, finalize=self._escaped)
+        environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False}
+        try:
+            self._template = environment.from_string(usual if settings.body is None else settings.body)
+            for example in (_EXAMPLE, _EXAMPLE | {"kind": "sensor", "state": "cleared", "value": None}):
+                rendered = self.render(example)
+                if self._format == "json":
+                    json.loads(rendered)
+        except json.JSONDecodeError as error:
+            raise ConfigError(
+                f'alerts.webhook.body: does not come out as JSON ({error}). Put text in quotes, "{{{{ message }}}}", '
+                'or set content_type = "text/plain".'
+            ) from None
+        except Exception as error:  # a template can raise anything
+            raise ConfigError(f"alerts.webhook.body: {error}. It may use {', '.join(_EXAMPLE)}.") from None
+
+    def render(self, payload: Payload) -> bytes:
+        return self._template.render(payload, alert=payload).encode()
+
+    def _escaped(self, value: object) -> object:
+        if isinstance(value, Undefined) or hasattr(value, "__html__"):  # an error to come, or escaped by a filter
+            return value
+        if value is None:
+            return "null" if self._format == "json" else ""
+        return _ESCAPES.get(self._format, str)(str(value))
