@@ -32,3 +32,7 @@ class StoreError(EdgeError):
 
     def __init__(self, message: str) -> None:
         super().__init__("storage", message)
+
+
+# A reply with one of these errors is the asker's to mend, so `agri-ask` exits with 2.
+ASKERS_FAULT = frozenset({"empty_question", "question_too_long", "prompt_too_long", "unknown_zone", "bad_config"})

@@ -16,7 +16,7 @@ from jinja2.sandbox import SandboxedEnvironment
 from edge import paths
 from edge.config.schema import BUILT_IN_TEMPLATES
 from edge.config.source import read_text
-from edge.errors import ConfigError, UsageError
+from edge.errors import ConfigError
 
 RESERVED_TOKENS = 128  # Genie stops one prefill step short of the context's size
 
@@ -28,6 +28,11 @@ VARIABLES = frozenset(
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 # What starts <|im_end|> or <tool_call>, or could once the template puts more text after it.
 _TOKEN_START = re.compile(r"[<＜﹤](?=[|｜/A-Za-z_]|\Z)")
+
+
+class TooLongError(Exception):
+    def __init__(self, size: int, room: int) -> None:
+        self.size, self.room = size, room
 
 
 def plain(text: str) -> str:
@@ -76,11 +81,7 @@ class Prompt:
             text = self.render({**values, "turns": turns[first:]})
             if (size := len(text.encode())) <= room:
                 return text
-        raise UsageError(
-            "prompt_too_long",
-            f"The question is too long for the model's context: the prompt takes {size} bytes and there is room for "
-            f"{max(room, 0)}. Shorten it, or lower max_tokens.",
-        )
+        raise TooLongError(size, max(room, 0))
 
 
 def _plain(value: Any) -> Any:

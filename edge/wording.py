@@ -3,14 +3,14 @@
 Each entry is `[code]` with a Jinja2 string for `zh` and one for `en`. Values are only ever data, never templates.
 """
 
-from collections.abc import Iterable
 from functools import cache
 
 import jinja2
 
 from edge import paths
+from edge.advice.phrase import Phrase
 from edge.config.source import tomllib
-from edge.exchange import Language
+from edge.exchange import Language, Notice
 
 
 def say(language: Language, key: str, /, **values: object) -> str:
@@ -18,8 +18,13 @@ def say(language: Language, key: str, /, **values: object) -> str:
     return _template(language, key).render(values)
 
 
-def join(language: Language, sentences: Iterable[str]) -> str:
+def word(language: Language, *phrases: Phrase) -> str:
+    sentences = (say(language, phrase.key, **phrase.values) for phrase in phrases)
     return ("" if language == "zh" else " ").join(filter(None, sentences))
+
+
+def notice(language: Language, phrase: Phrase) -> Notice:
+    return Notice(phrase.code, word(language, phrase))
 
 
 def number(value: float, digits: int = 1) -> str:

@@ -22,7 +22,7 @@ _AGREEMENT: dict[Quantity, float] = {"temperature_c": 5, "humidity_pct": 20}
 @dataclass(frozen=True)
 class Situation:
     zone: str
-    covered: bool
+    structure: str
     crop: Crop | None
     soil: Soil | None
     limits: Thresholds
@@ -38,6 +38,10 @@ class Situation:
     @property
     def now(self) -> datetime:
         return self.sun.now
+
+    @property
+    def covered(self) -> bool:
+        return self.structure != "field"
 
     def readings_of(self, quantity: Quantity, zone: str | None = None) -> list[Reading]:
         return [each for each in self.readings if each.quantity == quantity and each.zone == (zone or self.zone)]

@@ -10,9 +10,7 @@ from typing import Literal
 from edge.advice.thresholds import Thresholds
 from sensors.reading import Reading
 
-Soil = Literal[
-    "sand", "loamy_sand", "sandy_loam", "loam", "silt_loam", "silt", "silty_clay_loam", "silty_clay", "clay"
-]
+Soil = Literal["sand", "loamy_sand", "sandy_loam", "loam", "silt_loam", "silt", "silty_clay_loam", "silty_clay", "clay"]
 
 # Field capacity and wilting point, percent by volume: the midpoints of FAO-56 table 19.
 _TEXTURES: dict[Soil, tuple[float, float]] = {

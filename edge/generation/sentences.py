@@ -7,7 +7,9 @@ import re
 
 _CLOSERS = "\"'”’」』)）*"
 _BRACKETS = (("“", "”"), ("「", "」"), ("（", "）"), ("(", ")"))
-_ENDS = re.compile(rf"(?<=\S)(?=[^\S\n]*\n)|(?P<wide>[。！？][{_CLOSERS[2:-1]}]?)|[.!?][{_CLOSERS}]*(?=[\s\u4e00-\u9fff])")
+_ENDS = re.compile(
+    rf"(?<=\S)(?=[^\S\n]*\n)|(?P<wide>[。！？][{_CLOSERS[2:-1]}]?)|[.!?][{_CLOSERS}]*(?=[\s\u4e00-\u9fff])"
+)
 # A full stop after a list number, an initial or an abbreviation ends nothing.
 _NO_END = re.compile(r"(?:^\W*\d+|\b(?:e\.g|i\.e|vs|approx|Dr|Mr|Mrs|St|No|var|spp?)|(?:^|\s)[A-Z])\.$")
 _WHOLE = re.compile(rf"(?:[。！？!?]|(?<!\d)\.)[{_CLOSERS}]*\s*$")

@@ -5,6 +5,7 @@ Every failure is a `StoreError`. A file is never deleted, and one from a later r
 """
 
 import logging
+import os
 import sqlite3
 import threading
 import time
@@ -71,7 +72,7 @@ class Database:
 
     def _connect(self) -> sqlite3.Connection:
         if self.path:
-            self.path.parent.mkdir(parents=True, exist_ok=True)
+            _make_room(self.path)
         connection = sqlite3.connect(self.path or ":memory:", isolation_level=None, check_same_thread=False)
         try:
             if (version := _version(connection)) > len(MIGRATIONS):
@@ -104,6 +105,14 @@ class Database:
             self.close()
         log.error("%s is corrupt (%s). It is kept as %s, and a new one takes its place.", self.path, error, aside)
         return True
+
+
+def _make_room(path: Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if os.geteuid() == 0 and not path.exists():  # or one `sudo agri-ask` would lock the daemon out for good
+        path.touch()
+        folder = path.parent.stat()
+        os.chown(path, folder.st_uid, folder.st_gid)
 
 
 def _is_corruption(error: Exception) -> bool:

@@ -12,11 +12,11 @@ class Records:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def add(self, zone: str, activity: Activity, at: datetime, note: str = "") -> None:
+    def add(self, zone: str, activity: Activity, at: datetime) -> None:
         with self._database.transaction() as connection:
             connection.execute(
-                "INSERT INTO records (zone, activity, at, note) VALUES (?, ?, ?, ?)",
-                (zone, activity, at.timestamp(), note),
+                "INSERT INTO records (zone, activity, at) VALUES (?, ?, ?)",
+                (zone, activity, at.timestamp()),
             )
 
     def latest(self, zone: str, activity: Activity, now: datetime) -> datetime | None:

@@ -1,8 +1,13 @@
-"""The last turns of each conversation. An hour after a turn, it is forgotten."""
+"""The last turns of each conversation. An hour after a turn, it is forgotten.
 
+Where the file cannot be used they are kept in memory, so a follow-up still works and nothing here raises.
+"""
+
+from contextlib import suppress
 from datetime import datetime
 from typing import NamedTuple
 
+from edge.errors import StoreError
 from edge.store.database import Database
 
 KEEP_S = 3600
@@ -17,21 +22,28 @@ class Turn(NamedTuple):
 
 class Turns:
     def __init__(self, database: Database) -> None:
-        self._database = database
+        self._databases = (database, Database(None))
 
     def add(self, conversation: str, turn: Turn, now: datetime) -> None:
         at = now.timestamp()
-        with self._database.transaction() as connection:
-            connection.execute("DELETE FROM turns WHERE at < ? OR at > ?", (at - KEEP_S, at + KEEP_S))
-            connection.execute(
-                "INSERT INTO turns (conversation, at, question, answer, zone) VALUES (?, ?, ?, ?, ?)",
-                (conversation, at, *turn),
-            )
+        for database in self._databases:
+            with suppress(StoreError):
+                with database.transaction() as connection:
+                    connection.execute("DELETE FROM turns WHERE at < ? OR at > ?", (at - KEEP_S, at + KEEP_S))
+                    connection.execute(
+                        "INSERT INTO turns (conversation, at, question, answer, zone) VALUES (?, ?, ?, ?, ?)",
+                        (conversation, at, *turn),
+                    )
+                return
 
     def recent(self, conversation: str, now: datetime) -> list[Turn]:
         """Oldest first."""
-        rows = self._database.query(
-            "SELECT question, answer, zone FROM turns WHERE conversation = ? AND at >= ? ORDER BY id DESC LIMIT ?",
-            (conversation, now.timestamp() - KEEP_S, KEEP_TURNS),
-        )
-        return [Turn(*row) for row in reversed(rows)]
+        rows = []
+        for database in self._databases:
+            with suppress(StoreError):
+                rows += database.query(
+                    "SELECT at, id, question, answer, zone FROM turns WHERE conversation = ? AND at >= ?"
+                    " ORDER BY id DESC LIMIT ?",
+                    (conversation, now.timestamp() - KEEP_S, KEEP_TURNS),
+                )
+        return [Turn(*row[2:]) for row in sorted(rows, key=lambda row: row[:2])[-KEEP_TURNS:]]

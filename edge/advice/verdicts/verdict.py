@@ -31,7 +31,9 @@ def unavailable(situation: Situation, quantity: Quantity) -> Phrase:
     for reading in situation.readings_of(quantity):
         if reading.status == "stale" and reading.age_s is not None:
             return reason("reading_stale", quantity=quantity, age_h=reading.age_s / 3600)
-        return reason("reading_undated" if reading.status == "stale" else f"reading_{reading.status}", quantity=quantity)
+        return reason(
+            "reading_undated" if reading.status == "stale" else f"reading_{reading.status}", quantity=quantity
+        )
     return reason("no_sensor", quantity=quantity)
 
 

@@ -1,0 +1,151 @@
+"""An answer under way. Whatever becomes of the model, the grower ends up with all that code can say."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import datetime
+from typing import Protocol
+
+from edge.advice import reports
+from edge.advice.checks import Checker
+from edge.advice.phrase import Phrase
+from edge.advisor.editor import Editor
+from edge.advisor.plan import ModelRun, Plan
+from edge.errors import ModelError
+from edge.exchange import Notice, Question, Reply, Status, StopReason
+from edge.generation import Outcome, generate
+from edge.wording import notice
+
+log = logging.getLogger(__name__)
+
+_REASONS_SAID = 2
+
+
+class Answer(Protocol):
+    """`finish` or `decline` is called once, from any thread."""
+
+    question: Question
+    needs_model: bool
+
+    def finish(self, cancel: threading.Event | None = None) -> Reply:
+        """Run the model if one is needed, streaming the rest of the text. Instant when none is."""
+
+    def decline(self, status: Status) -> Reply:
+        """End without the model: `busy` keeps the computed answer, and `expired` carries no verdict."""
+
+
+class Refused:
+    """A question that we cannot take."""
+
+    needs_model = False
+
+    def __init__(self, question: Question, reply: Reply) -> None:
+        self.question, self._reply = question, reply
+
+    def finish(self, cancel: threading.Event | None = None) -> Reply:
+        return self._reply
+
+    def decline(self, status: Status) -> Reply:
+        return self._reply
+
+
+class Begun:
+    """The lead has been said by the time that this is made. `on_reply` hears of the finished reply."""
+
+    def __init__(
+        self,
+        plan: Plan,
+        on_text: Callable[[str], None],
+        on_reply: Callable[[Reply], None],
+        now: Callable[[], datetime],
+        began_at: float,
+    ) -> None:
+        self.question, self.needs_model = plan.question, plan.run is not None
+        self._plan, self._on_reply, self._now, self._began_at = plan, on_reply, now, began_at
+        self._editor = Editor(plan.language, on_text)
+        self._warnings = list(plan.warnings)
+        self._reasons = plan.findings.reasons[:_REASONS_SAID]
+        if plan.run is None or plan.run.given.grounded:
+            self._editor.state(*plan.findings.lead)
+
+    def finish(self, cancel: threading.Event | None = None) -> Reply:
+        plan = self._plan
+        if plan.run:
+            outcome = self._run(plan.run, cancel)
+        else:
+            outcome = Outcome("error" if plan.failure else "complete", 0, None, plan.failure)
+        self._complete()
+        error = outcome.error and Notice(outcome.error.code, outcome.error.message)
+        reply = self._reply("error" if error else "ok", outcome.stop_reason, error)
+        reply = replace(reply, trimmed_chars=outcome.trimmed_chars)
+        self._on_reply(reply)
+        return reply
+
+    def decline(self, status: Status) -> Reply:
+        error = notice(self._plan.language, Phrase(f"notices.{status}"))
+        if status == "expired":  # what held then may not hold now
+            reply = self._reply(status, "cancelled", error)
+            return replace(reply, answer="", verdict=None, reasons=(), readings=())
+        self._complete()
+        return self._reply(status, "cancelled", error)
+
+    def _run(self, run: ModelRun, cancel: threading.Event | None) -> Outcome:
+        editor, checker = self._editor, Checker(run.given)
+        reasons = self._reasons if run.opening else ()
+        try:
+            outcome = generate(
+                run.runtime, run.job, lambda sentence: editor.review(sentence, checker, run.opening, reasons), cancel
+            )
+        except BrokenPipeError:  # from the listener
+            raise
+        except Exception as error:
+            log.exception("The runtime failed in a way that it does not expect.")
+            return Outcome("error", 0, None, ModelError("internal", f"The runtime failed: {error!r}"))
+        codes = [*editor.dropped, *([outcome.overrun] if outcome.overrun else [])]
+        self._warnings += [Phrase(f"notices.{code}") for code in dict.fromkeys(codes)]
+        if not (editor.offered or run.opening or outcome.error or outcome.stop_reason == "cancelled"):
+            empty = ModelError(
+                "empty_answer", "The model ended without a word. Find out why with `agri-edge diagnose`."
+            )
+            return replace(outcome, error=empty)
+        return outcome
+
+    def _complete(self) -> None:
+        """Say what the model did not."""
+        findings, editor, run = self._plan.findings, self._editor, self._plan.run
+        grounded = run is None or run.given.grounded
+        if findings.settled and grounded:
+            return
+        if not editor.kept:
+            self._warnings.append(Phrase("notices.computed_answer"))
+            editor.state(*findings.lead)
+            if not findings.settled:
+                editor.state(*self._reasons)
+            if not (findings.lead or editor.text):
+                editor.state(Phrase("reports.no_answer"), *reports.present(findings.situation, ()))
+        if findings.action and editor.kept < (2 if grounded else 1):  # one sentence is only the reason
+            editor.state(findings.action)
+
+    def _reply(self, status: Status, stop_reason: StopReason, error: Notice | None) -> Reply:
+        plan, editor, ended_at = self._plan, self._editor, time.monotonic()
+        return Reply(
+            id=plan.question.id,
+            status=status,
+            question=plan.question.text,
+            answer=editor.text,
+            language=plan.language,
+            zone=None if plan.findings.others else plan.findings.situation.zone,
+            topic=plan.topic,
+            verdict=plan.findings.call,
+            source="model" if editor.kept else "rules",
+            stop_reason=stop_reason,
+            readings=plan.findings.readings,
+            reasons=tuple(notice(plan.language, reason) for reason in plan.findings.reasons),
+            warnings=tuple(notice(plan.language, warning) for warning in self._warnings),
+            error=error,
+            answered_at=self._now(),
+            first_text_s=(editor.first_text_at or ended_at) - self._began_at,
+            total_s=ended_at - self._began_at,
+        )

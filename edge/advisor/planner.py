@@ -1,0 +1,92 @@
+"""From a question to a plan: understand it, find what code can say, and write the prompt if a model is to add more."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from edge.advice.checks import Given
+from edge.advice.phrase import Phrase
+from edge.advice.question import Understanding, understand
+from edge.advisor import briefing
+from edge.advisor.findings import find, warnings, zones_meant
+from edge.advisor.plan import ModelRun, Plan
+from edge.advisor.survey import Survey
+from edge.config.schema import Config
+from edge.errors import ModelError, UsageError
+from edge.exchange import Language, Question
+from edge.prompt import Prompt, TooLongError, plain, room_for_prompt
+from edge.runtimes.base import Job, Runtime
+from edge.store.turns import Turn
+from edge.wording import word
+
+MAX_QUESTION_CHARS = 2000
+EXPLANATION_TOKENS = 96  # a reason and one action take about 80
+USUAL_CONTEXT_TOKENS = 4096
+
+
+class Planner:
+    def __init__(self, config: Config, survey: Survey, runtime: Runtime | None) -> None:
+        self._config, self._survey, self._runtime = config, survey, runtime
+        self._prompt = Prompt.named(config.prompt.template)
+
+    def plan(self, question: Question, turns: Sequence[Turn]) -> Plan:
+        plan, emergency = self._without_model(question, turns)
+        if not (self._runtime and question.use_model) or emergency or (plan.findings.settled and self._prompt.grounded):
+            return plan
+        try:
+            job, opening = self._job(plan, turns, self._runtime.context_tokens())
+        except ModelError as failure:
+            return replace(plan, failure=failure)
+        facts = tuple(briefing.facts(plan.findings, plan.topic))
+        given = Given(plan.language, question.text, plan.topic, plan.findings.call, facts, self._prompt.grounded)
+        return replace(plan, run=ModelRun(self._runtime, job, opening, given))
+
+    def prompt(self, question: Question, turns: Sequence[Turn]) -> str:
+        context_tokens = USUAL_CONTEXT_TOKENS
+        with suppress(ModelError):  # a prompt can be looked at with no model in place
+            context_tokens = self._runtime.context_tokens() if self._runtime else context_tokens
+        return self._job(self._without_model(question, turns)[0], turns, context_tokens)[0].prompt
+
+    def _without_model(self, question: Question, turns: Sequence[Turn]) -> tuple[Plan, bool]:
+        """The plan, and whether this is an emergency."""
+        names = self._config.zone_names
+        understood = self._understand(question.text[:MAX_QUESTION_CHARS], turns)
+        language = understood.language
+        if len(question.text) > MAX_QUESTION_CHARS:
+            raise _refusal(language, "question_too_long", length=len(question.text), limit=MAX_QUESTION_CHARS)
+        if not plain(question.text).strip(" \t\n\u3000\u00a0\u200b\ufeff"):
+            raise _refusal(language, "empty_question")
+        if question.zone is not None and question.zone not in names:
+            raise _refusal(language, "unknown_zone", zone=question.zone[:64], zones=names)
+
+        # A conversation stays with its zone until another zone or crop is named.
+        given = question.zone or (turns[-1].zone if turns and not understood.crop else None)
+        meant = zones_meant(self._config.zones, understood, given)
+        findings = find(question.text, understood, meant, names, self._survey)
+        cautions = tuple(warnings(findings, understood, meant))
+        return Plan(question, language, understood.topic, findings, cautions), understood.emergency
+
+    def _understand(self, text: str, turns: Sequence[Turn]) -> Understanding:
+        names, language, previous = self._config.zone_names, self._config.language, None
+        for turn in turns:
+            previous = understand(turn.question, names, previous, language)
+        return understand(text, names, previous, language)
+
+    def _job(self, plan: Plan, turns: Sequence[Turn], context_tokens: int) -> tuple[Job, str]:
+        """The job, and the opening that it leaves for the model: after a finished sentence, a small one just stops."""
+        findings, language, max_tokens = plan.findings, plan.language, self._config.runtime.max_tokens
+        opening = prefill = ""
+        if self._prompt.grounded and findings.reasons and not findings.settled:
+            opening = word(language, Phrase("verdicts.opening"))
+            prefill = word(language, *findings.lead, Phrase("verdicts.opening"))
+        values = briefing.values(findings, plan.topic, language)
+        values |= {"question": plan.question.text.strip(), "opening": prefill}
+        try:
+            text = self._prompt.fit(values, briefing.earlier(turns), room_for_prompt(context_tokens, max_tokens))
+        except TooLongError as error:
+            raise _refusal(language, "prompt_too_long", size=error.size, room=error.room) from None
+        return Job(text, self._config.sampler, min(max_tokens, EXPLANATION_TOKENS) if opening else max_tokens), opening
+
+
+def _refusal(language: Language, code: str, **values: object) -> UsageError:
+    return UsageError(code, word(language, Phrase(f"notices.{code}", **values)))

@@ -1,0 +1,61 @@
+"""Gather what the pure rules need: the time, the readings, the history and the records."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import datetime
+
+from edge.advice.air import pressure_kpa
+from edge.advice.crops import Crop
+from edge.advice.series import Series
+from edge.advice.situation import LOOK_BACK, Situation
+from edge.advice.sun import Sun
+from edge.config.places import Site, Zone
+from edge.errors import StoreError
+from edge.store.history import History
+from edge.store.records import Activity, Records
+from sensors.reading import OUTDOOR, Quantity, Reading
+
+
+def sun_at(now: datetime, site: Site | None) -> Sun:
+    return Sun.at(now, site.latitude, site.longitude) if site else Sun.by_the_clock(now)
+
+
+class Survey:
+    def __init__(
+        self,
+        site: Site | None,
+        readings: Callable[[], list[Reading]],
+        history: History,
+        records: Records,
+        now: Callable[[], datetime],
+    ) -> None:
+        self._site, self._readings, self._history, self._records = site, readings, history, records
+        self.now = now
+
+    def situation(self, zone: Zone, crop: Crop | None = None) -> Situation:
+        """`crop` is one named in the question, and takes the place of the zone's own."""
+        now = self.now()
+        crop = crop or zone.crop_info
+        return Situation(
+            zone=zone.name,
+            structure=zone.structure,
+            crop=crop,
+            soil=zone.soil,
+            limits=zone.limits_for(crop),
+            sun=sun_at(now, self._site),
+            clock_is_set=now.year >= 2020,
+            readings=tuple(each for each in self._readings() if each.zone in (zone.name, OUTDOOR)),
+            temperatures=self.series(zone.name, "temperature_c", now - LOOK_BACK, now),
+            humidities=self.series(zone.name, "humidity_pct", now - LOOK_BACK, now),
+            watered_at=self._latest(zone, "watering", now),
+            sprayed_at=self._latest(zone, "spraying", now),
+            pressure_kpa=pressure_kpa(self._site.elevation_m if self._site else 0),
+        )
+
+    def series(self, zone: str, quantity: Quantity, start: datetime, end: datetime) -> Series:
+        return self._history.series(zone, quantity, start.timestamp(), end.timestamp())
+
+    def _latest(self, zone: Zone, activity: Activity, now: datetime) -> datetime | None:
+        with suppress(StoreError):
+            return self._records.latest(zone.name, activity, now)
+        return None

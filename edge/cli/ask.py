@@ -1,0 +1,139 @@
+"""`agri-ask`. With a daemon to do the work, it imports neither pydantic nor Jinja2."""
+
+import json
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, suppress
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from edge.cli.common import as_command, config_file, config_option, daemon
+from edge.decoding import decode
+from edge.errors import ASKERS_FAULT, UsageError
+
+if TYPE_CHECKING:
+    from edge.farm import Farm
+
+_MOST_STDIN_BYTES = 16 * 1024  # more than the longest question can take
+
+
+@click.command()
+@config_option
+@click.option("--json", "as_json", is_flag=True, help="Print the whole reply as JSON.")
+@click.option("--why", is_flag=True, help="Also show the figures and thresholds behind the verdict.")
+@click.option("--show-prompt", is_flag=True, help="Print the exact prompt, and run no model.")
+@click.option("--no-model", is_flag=True, help="Give the computed answer alone.")
+@click.option("--zone", metavar="NAME", help="The zone, when the question names none.")
+@click.option("--conversation", metavar="ID", help="Follow on from earlier questions with this id.")
+@click.option("--demo", is_flag=True, help="Ask about a simulated greenhouse, with a model on this computer's CPU.")
+@click.argument("question", nargs=-1)
+def main(question: tuple[str, ...], zone: str | None, conversation: str | None, **flags: Any) -> None:
+    """Ask the farm advisor, in Chinese or English. With no QUESTION, chat, or read one from a pipe."""
+    with as_command(), ExitStack() as resources:
+        if flags["demo"] and config_file():
+            raise click.UsageError("--demo has a config of its own. Leave out --config.")
+        asker = _Asker(resources, flags)
+        fields = {"zone": zone and _typed(zone), "conversation": conversation and _typed(conversation)}
+        if question or not sys.stdin.isatty():
+            text = _typed(" ".join(question)) if question else _text(sys.stdin.buffer.read(_MOST_STDIN_BYTES))
+            sys.exit(asker.ask({"question": text, **fields}))
+        fields["conversation"] = fields["conversation"] or f"chat-{os.urandom(6).hex()}"
+        for line in _chat():
+            asker.ask({"question": line, **fields})
+            fields["zone"] = None  # from here on, the conversation knows where it is
+
+
+class _Asker:
+    """Asks the daemon when it is listening, and else a farm of its own, made once."""
+
+    def __init__(self, resources: ExitStack, flags: dict[str, Any]) -> None:
+        self._resources, self._flags = resources, flags
+        self._farm: Farm | None = None
+        self._streamed = False
+
+    def ask(self, fields: dict[str, Any]) -> int:
+        connection = None if self._farm or self._flags["demo"] else daemon()
+        if self._flags["show_prompt"]:
+            _write((connection or self._own_farm()).call("prompt", fields))
+            return 0
+        fields["use_model"] = not self._flags["no_model"]
+        self._streamed = False
+        try:
+            reply = connection.ask(fields, self._stream) if connection else self._ask_here(fields, self._stream)
+        finally:
+            _write("\n" if self._streamed else "")
+        self._report(reply)
+        return 0 if reply["status"] == "ok" else 2 if reply["error"]["code"] in ASKERS_FAULT else 1
+
+    def _stream(self, text: str) -> None:
+        if not self._flags["as_json"]:
+            self._streamed = True
+            _write(text)
+
+    def _ask_here(self, fields: dict[str, Any], on_text: Callable[[str], None]) -> dict[str, Any]:
+        from edge.exchange import Question
+
+        return self._own_farm().advisor.ask(Question(fields.pop("question"), **fields), on_text).to_json()
+
+    def _own_farm(self) -> "Farm":
+        if self._farm is None:
+            from edge.config.load import load
+            from edge.demo import demo_config, demo_farm
+            from edge.farm import Farm
+
+            with_model = not (self._flags["no_model"] or self._flags["show_prompt"])
+            self._farm = self._resources.enter_context(
+                demo_farm(demo_config(with_model=with_model)) if self._flags["demo"] else Farm(load(config_file()))
+            )
+        return self._farm
+
+    def _report(self, reply: dict[str, Any]) -> None:
+        if self._flags["as_json"]:
+            _write(json.dumps(reply, ensure_ascii=False) + "\n")
+        lines = [] if self._flags["as_json"] else [f"({warning['message']})" for warning in reply["warnings"]]
+        if self._flags["why"] and reply["answer"]:
+            lines += _why(reply)
+        for line in lines + ([reply["error"]["message"]] if reply["error"] else []):
+            click.echo(line, err=True)
+
+
+def _why(reply: dict[str, Any]) -> Iterator[str]:
+    yield f"{reply['topic']}: {reply['verdict'] or '-'}  [{reply['source']}, {reply['stop_reason']}]"
+    for reason in reply["reasons"]:
+        yield f"  - {reason['message']}"
+    for each in reply["readings"]:
+        value = "-" if each["value"] is None else f"{each['value']:g}"
+        age = "" if each["age_s"] is None else f", {each['age_s']} s"
+        yield f"  {each['zone']}/{each['sensor']} {each['quantity']} = {value} ({each['status']}{age})"
+
+
+def _chat() -> Iterator[str]:
+    with suppress(ImportError):
+        import readline  # noqa: F401 - with it, input() can edit a line of wide characters
+    click.echo("请提问，按 Ctrl-D 退出。Ask away; Ctrl-D leaves.", err=True)
+    with suppress(EOFError):
+        while (line := _typed(input("> ")).strip()) not in ("exit", "quit", "退出"):
+            if line:
+                yield line
+    click.echo(err=True)
+
+
+def _typed(argument: str) -> str:
+    """An argument from a terminal that is set to GBK reaches Python as escaped bytes."""
+    return _text(argument.encode("utf-8", "surrogateescape"))
+
+
+def _text(data: bytes) -> str:
+    try:
+        return decode(data)
+    except UnicodeDecodeError:
+        if len(data) >= _MOST_STDIN_BYTES:  # cut inside a character; it will be refused for its length
+            return data.decode("utf-8", "replace")
+        raise UsageError("bad_encoding", "The question is neither UTF-8 nor GBK text.") from None
+
+
+def _write(text: str) -> None:
+    sys.stdout.write(text)
+    sys.stdout.flush()
