@@ -1,0 +1,115 @@
+"""Run genie-t2t-run once for each job. Nothing stays loaded, so nothing can stay broken."""
+
+import json
+import threading
+import time
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+
+from edge.config.schema import RuntimeSettings, Sampler
+from edge.genie.bundle import CONFIG_NAME, read_bundle
+from edge.genie.config import DialogConfigs, prompt_bytes
+from edge.genie.diagnostics import Diagnostics
+from edge.genie.npu import npu_lock
+from edge.genie.sdk import find_executable, loader_environment
+from edge.genie.transcript import Transcript, generated_tokens
+from edge.runtimes.base import Ending, Job
+from edge.runtimes.child import Child
+from edge.runtimes.scratch import scratch_folder
+
+# Tokens cannot be counted in the output, so a child that ignores the cap is bounded by an allowance of characters,
+# far beyond any honest answer. Each piece costs a minimum, so that a slow trickle runs out too.
+_CHARS_PER_TOKEN = 32
+_SPARE_CHARS = 1024
+_MIN_PIECE_CHARS = 8
+_MAX_OUTPUT_BYTES = 8 * 2**20
+
+
+class GenieCli:
+    def __init__(self, settings: RuntimeSettings) -> None:
+        self._settings = settings
+        self._configs = DialogConfigs(settings.bundle)
+
+    def context_tokens(self) -> int:
+        return read_bundle(self._settings.bundle).context_tokens
+
+    def load(self) -> None:
+        """There is nothing to keep, but a fault in the setup shows now."""
+        self._configs.make(Sampler(), self._settings.max_tokens)
+        find_executable(self._settings)
+
+    def generate(self, job: Job, emit: Callable[[str], None], stop: threading.Event) -> Ending:
+        settings, prompt = self._settings, prompt_bytes(job.prompt)
+        config = json.dumps(self._configs.make(job.sampler, job.max_tokens), indent=2).encode()
+        program = find_executable(settings)
+        with npu_lock(settings.bundle, settings.timeout_s, stop) as lock:
+            if lock is None:
+                return Ending("stopped")
+            with scratch_folder({CONFIG_NAME: config, "prompt.txt": prompt}) as folder:
+                profile = folder / "profile.json"
+                flags = ("-c", folder / CONFIG_NAME, "--prompt_file", folder / "prompt.txt", "--profile", profile)
+                environment = loader_environment(settings, program)
+                with closing(Child([program, *map(str, flags)], settings.bundle, environment, lock)) as child:
+                    return _Run(job, emit, settings.timeout_s).follow(child, stop, profile)
+
+    def close(self) -> None:
+        """A child ends with its job."""
+
+
+class _Run:
+    def __init__(self, job: Job, emit: Callable[[str], None], timeout_s: float) -> None:
+        self._max_tokens, self._emit, self._timeout_s = job.max_tokens, emit, timeout_s
+        self._transcript, self._diagnostics = Transcript(prompt_bytes(job.prompt)), Diagnostics()
+        self._allowance = job.max_tokens * _CHARS_PER_TOKEN + _SPARE_CHARS
+        self._deadline = time.monotonic() + timeout_s
+        self._spoke = False
+
+    def follow(self, child: Child, stop: threading.Event, profile: Path) -> Ending:
+        printed_bytes = 0
+        try:
+            while data := child.read(self._diagnostics.feed, stop, self._deadline):
+                self._say(self._transcript.feed(data))
+                printed_bytes += len(data)
+                if self._allowance <= 0:
+                    return Ending("length")
+                if time.monotonic() > self._deadline:  # noise is not progress
+                    raise TimeoutError
+                if printed_bytes > _MAX_OUTPUT_BYTES:
+                    self._finish()
+                    raise self._diagnostics.error("printed megabytes that were not an answer")
+        except TimeoutError:
+            self._finish()
+            raise self._diagnostics.timeout_error(self._timeout_s) from None
+        if stop.is_set():
+            return Ending("stopped")
+        self._say(self._finish())
+        return self._ending(child.status or 0, profile)
+
+    def _say(self, text: str) -> None:
+        if text:
+            self._emit(text[: self._allowance])
+            self._allowance -= max(len(text), _MIN_PIECE_CHARS)
+            self._deadline, self._spoke = time.monotonic() + self._timeout_s, True
+
+    def _finish(self) -> str:
+        rest = self._transcript.finish()
+        self._diagnostics.feed(b"\n" + self._transcript.aside)
+        return rest
+
+    def _ending(self, status: int, profile: Path) -> Ending:
+        if self._diagnostics.overflowed and status >= 0:  # releases may differ on whether this exits with 0 or 1
+            if not self._spoke:
+                raise self._diagnostics.overflow_error()
+            return Ending("length")
+        if status or not self._transcript.ended:
+            raise self._diagnostics.exit_error(status)
+        if not self._spoke:
+            return Ending("complete", 0)  # the profile says 2
+        try:
+            tokens = generated_tokens(profile.read_bytes())
+        except OSError:
+            tokens = None
+        if tokens is None:
+            return Ending("length" if self._allowance <= 0 else "complete")
+        return Ending("length", self._max_tokens) if tokens >= self._max_tokens else Ending("complete", tokens - 1)
