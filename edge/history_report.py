@@ -46,10 +46,10 @@ def report(
             row["hours_above"] = _rounded(series.hours_above(high))
         if low is not None:
             row["hours_below"] = _rounded(series.hours_below(low))
-        if grid:
+        if grid is not None:
             row["samples"] = _samples(series, grid)
         rows.append(row)
-    times = {"times": [_iso(at, now) for at in grid]} if grid else {}
+    times = {"times": [_iso(at, now) for at in grid]} if grid is not None else {}
     return {"since": _iso(start, now), "until": _iso(end, now), "series": rows, **times}
 
 
@@ -69,7 +69,7 @@ def _summary(series: Series, now: datetime) -> dict[str, Any]:
 
 def _grid(start: float, end: float) -> range:
     step_s = next((step for step in _STEPS_S if (end - start) / step <= _MOST_SAMPLES), _STEPS_S[-1])
-    return range(int(start // step_s) * step_s, int(end) + 1, step_s)
+    return range(math.ceil(start / 60) * 60 // step_s * step_s, int(end) + 1, step_s)
 
 
 def _samples(series: Series, grid: range) -> list[float | None]:

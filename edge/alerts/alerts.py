@@ -4,7 +4,6 @@ All of these share one id. Waiting is timed by the monotonic clock. A mute holds
 """
 
 import logging
-import threading
 import time
 import uuid
 from collections.abc import Callable, Iterator, Sequence
@@ -48,18 +47,17 @@ class Alerts:
         self._config, self._now, self._monotonic = config, now, monotonic
         self._survey = Survey(config, history)
         channels = {"mqtt": config.mqtt, "webhook": config.alerts.webhook}
-        self._ledger = Ledger(database, [name for name, settings in channels.items() if settings])
-        self._lock = threading.Lock()
+        self._ledger = Ledger(
+            database, [name for name, settings in channels.items() if settings and config.alerts.enabled]
+        )
         self._found_since: dict[tuple[Subject, bool], float] = {}
         self._raised_at: dict[Subject, float] = {}
         self._watching = False
-        if config.alerts.enabled:
-            self._ledger.sync()
 
     def update(self, readings: Sequence[Reading]) -> None:
         if not self._config.alerts.enabled:
             return
-        with self._lock:
+        with self._ledger:
             self._watching = True
             now, tick = self._now(), self._monotonic()
             earlier, self._found_since = self._found_since, {}
@@ -72,12 +70,11 @@ class Alerts:
                     self._raise(finding, now, tick)
                 elif finding.subject in self._ledger.open:
                     self._clear(finding, now)
-            self._ledger.sync()
 
     def open(self) -> list[Payload]:
         """Muted ones too."""
-        with self._lock:
-            return [dict(alert.payload) for alert in self._ledger.open.values()]
+        with self._ledger:
+            return [dict(alert.payload) for alert in self._ledger.open.values() if self._config.alerts.enabled]
 
     def mute(self, zone: str | None, hours: float) -> dict[str, Any]:
         """None is every zone, and 0 hours ends a mute."""
@@ -90,19 +87,18 @@ class Alerts:
             raise UsageError("bad_request", "Alerts are off (alerts.enabled = false), so there is nothing to mute.")
         now, zones = self._now(), zones if zone is None else [zone]
         mute = Mute(now.timestamp(), now.timestamp() + hours * 3600)
-        with self._lock:
+        with self._ledger:
             self._ledger.mutes |= dict.fromkeys(zones, mute if hours else Mute(0, 0))
             self._ledger.changed = True
-            self._ledger.sync()
-            if self._ledger.failure and not self._watching:  # only the database could tell the daemon
-                raise self._ledger.failure
+        if self._ledger.failure and not self._watching:  # only the database could tell the daemon
+            raise self._ledger.failure
         until = datetime.fromtimestamp(mute.until, now.tzinfo).isoformat(timespec="seconds") if hours else None
         log.info("Alerts are %s for: %s", f"muted until {until}" if until else "on", ", ".join(zones))
         return {"zones": zones, "until": until}
 
     def pending(self, channel: str) -> list[tuple[str, Payload]]:
         """Oldest first. Each stays here, across restarts, until it is `delivered`."""
-        with self._lock:
+        with self._ledger:
             now = self._now().timestamp()
             return [
                 (letter.key, dict(letter.payload))
@@ -111,10 +107,9 @@ class Alerts:
             ]
 
     def delivered(self, channel: str, key: str) -> None:
-        with self._lock:
+        with self._ledger:
             self._ledger.outbox = [letter for letter in self._ledger.outbox if letter[:2] != (key, channel)]
             self._ledger.changed = True
-            self._ledger.sync()
 
     def _findings(self, readings: Sequence[Reading], now: datetime) -> Iterator[Finding]:
         found = {finding.subject: finding for finding in self._survey.findings(readings, now.timestamp())}
@@ -123,10 +118,11 @@ class Alerts:
             witness = [reading for reading in readings if (reading.zone, reading.sensor) == (zone, alert.sensor)]
             trusted = any(reading.quantity == alert.quantity and reading.status == "ok" for reading in witness)
             finding = found.get(subject)
-            if finding is None and not witness:  # it has been taken out of the config
+            in_use = bool(witness) or any((s.zone, s.name) == (zone, alert.sensor) for s in self._config.sensors)
+            if finding is None and not in_use:
                 gone = Reading(alert.sensor, zone, alert.quantity, None, None, "missing")
                 found[subject] = Finding(kind, gone, 0, "unwatched", None, hold_s=_UNWATCHED_S)
-            elif finding and not finding.level and witness and not trusted:
+            elif finding and not finding.level and in_use and not trusted:
                 # The sensor in the cold corner failing is no sign that the corner has warmed.
                 found[subject] = replace(finding, hold_s=_UNWITNESSED_S)
         yield from found.values()

@@ -1,8 +1,10 @@
 """What is open, what is undelivered and what is muted. Memory is the truth, and the database follows when it can."""
 
 import logging
+import threading
 import uuid
 from collections.abc import Sequence
+from contextlib import suppress
 
 from edge.alerts.rules import Subject, subject
 from edge.errors import StoreError
@@ -17,7 +19,7 @@ log = logging.getLogger(__name__)
 
 
 class Ledger:
-    """Not safe between threads. After changing anything, set `changed` and call `sync`."""
+    """Use it only inside `with`, which takes the lock, loads on first use, and saves if `changed` was set."""
 
     def __init__(self, database: Database, channels: Sequence[str]) -> None:
         self.open: dict[Subject, OpenAlert] = {}
@@ -27,6 +29,23 @@ class Ledger:
         self.failure: StoreError | None = None
         self._database, self._channels = database, channels
         self._loaded = False
+        self._lock = threading.Lock()
+
+    def __enter__(self) -> None:
+        self._lock.acquire()
+        try:
+            with suppress(StoreError):  # reported once there is something to save
+                self._load()
+        except BaseException:
+            self._lock.release()
+            raise
+
+    def __exit__(self, *exception: object) -> None:
+        try:
+            if self.changed:
+                self._save()
+        finally:
+            self._lock.release()
 
     def post(self, payload: Payload) -> None:
         """Newer news of an alert replaces the same news still waiting."""
@@ -43,12 +62,10 @@ class Ledger:
         mute = self.mutes.get(zone)
         return mute is not None and mute.since - _CLOCK_SLACK_S <= now < mute.until
 
-    def sync(self) -> None:
+    def _save(self) -> None:
         try:
-            if not self._loaded:
-                self._load()
-            if self.changed:
-                stored.save(self._database, self.open.values(), self.outbox, self.mutes)
+            self._load()  # or what is stored would be overwritten unseen
+            stored.save(self._database, self.open.values(), self.outbox, self.mutes)
         except StoreError as error:
             if self.failure is None:
                 log.error("Alerts go on, but will not outlast a restart. %s", error.message)
@@ -57,6 +74,8 @@ class Ledger:
             self.changed, self.failure = False, None
 
     def _load(self) -> None:
+        if self._loaded:
+            return
         opened, outbox, mutes = stored.load(self._database)
         self.open = {subject(a.payload["kind"], a.payload["zone"], a.sensor): a for a in opened} | self.open
         self.outbox = [letter for letter in outbox if letter.channel in self._channels] + self.outbox

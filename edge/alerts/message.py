@@ -1,8 +1,9 @@
 """A finding in the grower's words: what, where, the figure and what to do."""
 
+from edge.advice.phrase import Phrase
 from edge.alerts.rules import Finding
 from edge.config.schema import Config
-from edge.wording import join, say
+from edge.wording import say, word
 from sensors.reading import OUTDOOR, UNITS
 
 
@@ -10,24 +11,20 @@ def message(finding: Finding, config: Config) -> str:
     language, reading = config.language, finding.reading
     zone = next((zone for zone in config.zones if zone.name == reading.zone), None)
     covered = zone is not None and zone.structure != "field"
-    text = say(
-        language,
-        f"alerts.{finding.code}",
-        zone=say(language, "names.outdoor") if reading.zone == OUTDOOR else reading.zone,
-        crop=getattr(zone.crop_info, language) if zone and zone.crop_info else say(language, "alerts.any_crop"),
-        covered=covered,
-        sensor=reading.sensor,
-        quantity=reading.quantity,
-        unit=UNITS[reading.quantity],
-        value=finding.value,
-        **finding.figures,
+    phrases = [Phrase("alerts.simulated")] if reading.simulated else []
+    phrases.append(
+        Phrase(
+            f"alerts.{finding.code}",
+            zone=say(language, "names.outdoor") if reading.zone == OUTDOOR else reading.zone,
+            crop=getattr(zone.crop_info, language) if zone and zone.crop_info else say(language, "alerts.any_crop"),
+            covered=covered,
+            sensor=reading.sensor,
+            quantity=reading.quantity,
+            unit=UNITS[reading.quantity],
+            value=finding.value,
+            **finding.figures,
+        )
     )
-    advises_heating = finding.kind == "cold" and finding.level > 0 and covered
-    return join(
-        language,
-        [
-            say(language, "alerts.simulated") if reading.simulated else "",
-            text,
-            say(language, "safety.carbon_monoxide") if advises_heating else "",
-        ],
-    )
+    if finding.kind == "cold" and finding.level > 0 and covered:  # these all advise heating
+        phrases.append(Phrase("safety.carbon_monoxide"))
+    return word(language, *phrases)

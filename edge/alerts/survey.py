@@ -9,14 +9,14 @@ from edge.config.schema import Config
 from edge.store.history import History, Source
 from sensors.reading import Reading
 
-_USUAL_MAX_AGE_S = 600.0
+_USUAL_MAX_AGE_S = 300.0
 
 
 class Survey:
     def __init__(self, config: Config, history: History) -> None:
         self._history = history
         self._zones = [(zone, zone.limits) for zone in config.zones]
-        self._max_ages_s = {sensor.name: getattr(sensor, "max_age_s", None) for sensor in config.sensors}
+        self._max_ages_s = {sensor.name: sensor.max_age_s for sensor in config.sensors}
         self._falls_c_per_h: dict[str, float] = {}
         self._spells_h: dict[str, float] = {}
         self._looked_back_at = -math.inf
@@ -35,7 +35,7 @@ class Survey:
             yield from rules.dry_soil(soil, zone.soil, limits)
         for name in dict.fromkeys(reading.sensor for reading in readings):
             its_own = [reading for reading in readings if reading.sensor == name]
-            yield from rules.sensor(its_own, self._max_ages_s.get(name) or _USUAL_MAX_AGE_S)
+            yield from rules.sensor(its_own, self._max_ages_s.get(name, _USUAL_MAX_AGE_S))
 
     def _look_back(self, readings: Sequence[Reading], now: float) -> None:
         self._looked_back_at = now
@@ -46,4 +46,5 @@ class Survey:
                 self._falls_c_per_h[reading.sensor] = rules.fall_c_per_h(last_hour)
         for zone, limits in self._zones:
             humidity = self._history.series(zone.name, "humidity_pct", now - (limits.humid_alert_h + 48) * 3600, now)
-            self._spells_h[zone.name] = rules.humid_spell_h(humidity, limits)
+            real = any(r.zone == zone.name and r.quantity == "humidity_pct" and not r.simulated for r in readings)
+            self._spells_h[zone.name] = 0.0 if real and humidity.simulated else rules.humid_spell_h(humidity, limits)
