@@ -20,8 +20,8 @@ _REMEDIES = {
     r"shared object file|GLIBC_": "A library is missing or too old. Check runtime.sdk, and install libatomic1.",
 }
 _LAST_RESORTS = {
-    "create the dialog config": "Genie refused the config. `agri-edge genie-config` prints it.",
-    "create the dialog": "Check that the bundle was copied whole and that its context size is the export's.",
+    "create the dialog config|GenieDialogConfig": "Genie refused the config. `agri-edge genie-config` prints it.",
+    "create the dialog|GenieDialog_create": "Check that the bundle was copied whole and that its context size is the export's.",
 }
 _COMPLAINT = re.compile(r"error|\berr\b|fail|unknown|cannot|not found", re.IGNORECASE)
 _LINE_BYTES = 2000
@@ -44,11 +44,17 @@ class Diagnostics:
         for line in lines:
             self._note(line[-_LINE_BYTES:].decode(errors="replace").strip())
 
+    def forget(self) -> None:
+        """A new job begins, which earlier lines do not explain."""
+        self.overflowed, self._known, self._first = False, None, []
+        self._last.clear()
+
     def error(self, what: str, code: str = "model_failed", remedy: str = "Run `agri-edge doctor`.") -> ModelError:
         self.feed(b"\n")
         lines = dict.fromkeys([*self._first, *(self._known or ())[:1], *self._last])
         said = "".join(f"\n  {''.join(filter(str.isprintable, line))[:300]}" for line in lines)
-        remedy = self._known[1] if self._known else next((r for k, r in _LAST_RESORTS.items() if k in said), remedy)
+        by_stage = (advice for stage, advice in _LAST_RESORTS.items() if re.search(stage, what + said))
+        remedy = self._known[1] if self._known else next(by_stage, remedy)
         return ModelError(code, f"Genie{self._version} {what}. {remedy}{said}")
 
     def exit_error(self, status: int) -> ModelError:

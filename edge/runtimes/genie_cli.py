@@ -112,4 +112,5 @@ class _Run:
             tokens = None
         if tokens is None:
             return Ending("length" if self._allowance <= 0 else "complete")
+        tokens = max(tokens, 1)  # under a cap of 1 it says 0 or 2
         return Ending("length", self._max_tokens) if tokens >= self._max_tokens else Ending("complete", tokens - 1)
