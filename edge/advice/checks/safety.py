@@ -1,0 +1,62 @@
+"""The checks that hold under every template: doses, rates and banned products. Also amounts of water, and heating."""
+
+from typing import Literal
+
+from edge.advice.checks import safety_words as words
+from edge.advice.checks.banned import mentions
+from edge.advice.checks.clauses import Clause
+from edge.advice.products import FERTILISER, PESTICIDE
+from edge.advice.text import fold
+
+Product = Literal["pesticide", "fertiliser"]
+
+
+def product_in(text: str) -> Product | None:
+    if PESTICIDE.search(text) or mentions(text):
+        return "pesticide"
+    return "fertiliser" if FERTILISER.search(text) else None
+
+
+def prescribes(sentence: str, clauses: list[Clause], under_discussion: Product | None) -> str | None:
+    """A dose, dilution, harvest interval or rate, of a product named here or just before."""
+    named = product_in(sentence)
+    product = named or under_discussion
+    treating = product == "pesticide" or words.TREATING.search(sentence)
+    if words.NAMED_INTERVAL.search(sentence):
+        return "pesticide_dose"
+    if treating and words.WAIT_TO_HARVEST.search(sentence) and (named != "fertiliser"):
+        return "pesticide_dose"
+    mixing = words.MIXING.search(sentence)
+    if product is None and not mixing:
+        return None
+    for clause in clauses:
+        text = clause.text
+        own = product_in(text)
+        amount = words.AMOUNT.search(text) and (own or words.PER.search(text)) and not words.NOT_APPLIED.search(text)
+        # With no product of its own, "2 litres of water a plant" is about watering.
+        if amount and not own and words.PLAIN_WATERING.search(text) and not mixing:
+            continue
+        strength = product and (words.STRENGTH.search(text) or (own and words.TIMES.search(text)))
+        if amount or strength or words.DILUTION.search(text):
+            return "fertiliser_rate" if (own or product) == "fertiliser" else "pesticide_dose"
+    return None
+
+
+def recommends_banned(sentence: str, clauses: list[Clause], asked_about_banned: bool) -> bool:
+    """Naming a banned product is recommending it, unless the sentence warns against it."""
+    for clause in clauses:
+        if mentions(clause.text) and words.RECOMMENDS.search(clause.text) and not words.WARNS.search(clause.text):
+            return True
+    if words.WARNS.search(sentence):
+        return False
+    return bool(mentions(sentence) or (asked_about_banned and words.APPROVES.search(sentence)))
+
+
+def prescribes_water(sentence: str) -> bool:
+    amount = words.AMOUNT.search(sentence) and words.WATERING.search(sentence)
+    return bool(amount or words.DEPTH.search(sentence) or words.RUN_TIME.search(sentence))
+
+
+def advises_heating(text: str) -> bool:
+    """Errs towards yes: a needless warning costs a line, and a missing one can cost a life."""
+    return bool(words.HEATING.search(words.NO_HEATING.sub(" ", fold(text))))

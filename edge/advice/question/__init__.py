@@ -1,0 +1,6 @@
+"""What a grower's question asks for. The rules are few and general; the vocabulary is in the `*_words` modules."""
+
+from edge.advice.question.period import Period
+from edge.advice.question.understanding import Understanding, understand
+
+__all__ = ["Period", "Understanding", "understand"]

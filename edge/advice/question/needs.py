@@ -1,0 +1,33 @@
+"""What a question needs that the model must not supply: a figure we cannot stand behind, or help in an emergency."""
+
+from edge.advice.checks import banned_in
+from edge.advice.products import FERTILISER, PESTICIDE
+from edge.advice.question import detail_words as words
+from edge.advice.question.detail_words import Ask
+from edge.advice.question.topic_words import DECISION_PATTERNS
+
+
+def figure_asked(text: str, measures: tuple[str, ...]) -> Ask | None:
+    how_much, dose = words.HOW_MUCH.search(text), words.DOSE.search(text)
+    if how_much or dose:
+        fertiliser = FERTILISER.search(text)
+        if PESTICIDE.search(text) or banned_in(text) or (DECISION_PATTERNS["spray"].search(text) and not fertiliser):
+            if dose or not measures:
+                return "dose"
+        elif fertiliser and not measures:
+            return "fertiliser_rate"
+    if words.WATER_AMOUNT.search(text):
+        return "water_amount"
+    weather = words.WEATHER.search(text) or {"temperature_c", "humidity_pct"} & set(measures)
+    return "forecast" if words.FORECAST.search(text) or (weather and words.AHEAD.search(text)) else None
+
+
+def is_emergency(text: str) -> bool:
+    """A person is ill near heating, spraying or a greenhouse, or has taken in a pesticide."""
+    text = words.OF_A_PLANT.sub(" ", text)
+    product = PESTICIDE.search(text) or banned_in(text)
+    if words.SYMPTOM.search(text) and (product or words.EXPOSURE.search(text)):
+        return True
+    if words.TAKEN_IN.search(text) and (product or words.POISON.search(text)):
+        return True
+    return bool(words.POISONED.search(text)) and not words.PRECAUTION.search(text)
