@@ -1,0 +1,137 @@
+"""Questions over MQTT, with nothing lost.
+
+A question is on the disk before it is acknowledged, and stays there until the broker has acknowledged its reply.
+Every delivery gets a reply, but a question and its redeliveries share one run of the model.
+`_receive` runs on paho's thread; all state belongs to the link's.
+"""
+
+import threading
+from contextlib import nullcontext
+from dataclasses import dataclass, field
+from functools import partial
+
+from paho.mqtt.client import MQTTMessage
+
+from edge.exchange import Notice, Reply, Status
+from edge.farm import Farm
+from edge.service.link import Link, to_json
+from edge.service.payload import delivery_from
+from edge.service.queue import EXPIRY_S, QuestionQueue, Ticket
+from edge.store.questions import Delivery, QuestionStore
+from edge.wording import say
+
+_MAX_CRASHES = 3
+_MAX_BACKLOG = 1000  # received and not yet looked at; the rest of a flood waits at the broker
+
+
+@dataclass
+class _Case:
+    """A question, from its first delivery until the broker has a reply for every one."""
+
+    first: Delivery
+    owed: list[Delivery] = field(default_factory=list)
+    stored: bool = True
+    reply: str | None = None
+    to_keep: str | None = None  # the reply, while it should be stored and is not yet
+
+
+class MqttDoor:
+    def __init__(self, farm: Farm, queue: QuestionQueue, link: Link, base_topic: str) -> None:
+        self._farm, self._queue, self._link, self._base = farm, queue, link, base_topic
+        self._store = QuestionStore(farm.database)
+        self._cases: dict[bytes, _Case] = {}
+        self._backlog = threading.Semaphore(_MAX_BACKLOG)
+        self._left_over = self._store.owed()
+        link.subscribe(f"{base_topic}/question", 1, self._receive)
+        link.on_connect.append(self._catch_up)
+
+    def prune(self) -> None:
+        self._link.post(self._store.prune)
+
+    def stop(self) -> None:
+        """After the queue has stopped. What is stored waits for the next start; the rest can only be told `busy`."""
+        self._link.post(self._decline_unstored)
+
+    def _receive(self, message: MQTTMessage) -> None:
+        if message.retain:  # the broker's replay of an old question, which would come again at every connection
+            return
+        route = (getattr(message.properties, name, None) for name in ("ResponseTopic", "CorrelationData"))
+        delivery = delivery_from(bytes(message.payload), f"{self._base}/answer", self._farm.now(), *route)
+        self._backlog.acquire()
+        self._link.post(partial(self._admit, delivery, stored=self._store.add(delivery)))
+        self._link.post(self._backlog.release)
+
+    def _catch_up(self) -> None:
+        for case in self._cases.values():
+            if case.reply is None:
+                continue
+            if case.first.age_s() > EXPIRY_S and not case.first.error:  # an old "go" might open a valve
+                case.reply, case.to_keep = to_json(self._refusal(case.first, "expired").to_json()), None
+            for delivery in case.owed:
+                self._send(case, delivery)
+        while self._left_over:
+            self._admit(self._left_over.pop(0), suspect=True)
+
+    def _admit(self, delivery: Delivery, *, stored: bool = True, suspect: bool = False) -> None:
+        """`suspect`: the last process ended with this one unanswered, perhaps because of it."""
+        if delivery.key not in self._cases:
+            self._cases[delivery.key] = _Case(delivery, stored=stored, reply=self._store.reply_to(delivery))
+        case = self._cases[delivery.key]
+        case.owed.append(delivery)
+        if case.reply is not None:
+            self._send(case, delivery)
+        elif case.first is delivery:
+            self._start(case, suspect)
+
+    def _start(self, case: _Case, suspect: bool) -> None:
+        delivery = case.first
+        if delivery.error:
+            self._answered(case, self._refusal(delivery, "error", delivery.error))
+        elif delivery.crashes >= _MAX_CRASHES:
+            error = Notice("interrupted", say(self._farm.config.language, "service.interrupted"))
+            self._answered(case, self._queue.give_up(delivery.question, error))
+        else:
+            ticket = Ticket(
+                delivery.question,
+                on_text=partial(self._link.post, self._stream, delivery) if delivery.stream else lambda text: None,
+                on_reply=partial(self._link.post, self._answered, case),
+                age_s=delivery.age_s(),
+                guard=partial(self._store.attempt, delivery) if suspect else nullcontext,
+            )
+            self._queue.submit(ticket)
+
+    def _stream(self, delivery: Delivery, text: str) -> None:
+        piece = to_json({"id": delivery.question.id, "text": text})
+        self._link.publish(f"{self._base}/partial", piece, qos=0, correlation=delivery.correlation)
+
+    def _answered(self, case: _Case, reply: Reply) -> None:
+        if case.reply is not None:
+            return
+        case.reply = to_json(reply.to_json())
+        if reply.source == "model":
+            self._store.keep(case.first, case.reply)
+        elif reply.status not in ("busy", "expired") and not case.first.error:  # those invite another try
+            case.to_keep = case.reply  # cheap to work out again, so the asker need not wait for the disk
+        for delivery in case.owed:
+            self._send(case, delivery)
+
+    def _send(self, case: _Case, delivery: Delivery) -> None:
+        assert case.reply is not None
+        on_ack = partial(self._settle, case, delivery)
+        self._link.publish(delivery.reply_topic, case.reply, correlation=delivery.correlation, on_ack=on_ack)
+
+    def _settle(self, case: _Case, delivery: Delivery, _taken: bool) -> None:
+        # A reply that the broker's access list refuses would be refused again.
+        self._store.settle(delivery, case.to_keep)
+        case.to_keep = None
+        case.owed.remove(delivery)
+        if not case.owed:
+            del self._cases[delivery.key]
+
+    def _decline_unstored(self) -> None:
+        for case in self._cases.values():
+            if not case.stored:
+                self._answered(case, self._refusal(case.first, "busy"))
+
+    def _refusal(self, delivery: Delivery, status: Status, error: Notice | None = None) -> Reply:
+        return self._farm.advisor.refuse(delivery.question, status, error)

@@ -1,0 +1,149 @@
+"""One queue for the one NPU, shared by every door.
+
+A question that needs no model is answered on the caller's thread, so it never waits. The others run in turn on one
+worker; `size` of them may wait behind the one that is running, and the next is told `busy` at once.
+A ticket gets exactly one reply, unless it is cancelled: then it gets none.
+"""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Generator
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, field, replace
+from functools import partial
+from queue import Empty, SimpleQueue
+
+from edge.advisor import Advisor, Answer
+from edge.errors import ModelError
+from edge.exchange import Notice, Question, Reply
+
+EXPIRY_S = 600
+INTERNAL_ERROR = Notice("internal", "The daemon failed on this request. See why with: journalctl -u agri-edge")
+_LOOK_UP_EVERY_S = 0.1
+_STOP_WITHIN_S = 5
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, eq=False)
+class Ticket:
+    """The callbacks may run on the worker, so they must not block."""
+
+    question: Question
+    on_text: Callable[[str], None]
+    on_reply: Callable[[Reply], None]
+    age_s: float = 0.0
+    guard: Callable[[], AbstractContextManager[None]] = nullcontext  # entered around all work on the question
+    cancelled: threading.Event = field(default_factory=threading.Event)
+
+
+class QuestionQueue:
+    def __init__(self, advisor: Advisor, size: int, warm: Callable[[], None] | None = None) -> None:
+        self._advisor = advisor
+        self._size = size
+        self._warm = warm
+        self._changed = threading.Condition()
+        self._line: dict[Ticket, tuple[Answer, float]] = {}  # in order, each with its deadline; the first is running
+        self._stopping = False
+        self._worker = threading.Thread(target=self._work, name="worker", daemon=True)
+
+    def start(self) -> None:
+        self._worker.start()
+
+    def alive(self) -> bool:
+        return self._worker.is_alive()
+
+    def stop(self) -> None:
+        """Cancel every ticket that needs the model, now and from now on."""
+        with self._changed:
+            self._stopping = True
+            for ticket in list(self._line):
+                self.cancel(ticket)
+            self._changed.notify()
+        if self.alive():
+            self._worker.join(_STOP_WITHIN_S)
+
+    def stream(self, question: Question) -> Generator[str | Reply, None, None]:
+        """Pieces of text and then the reply, which is missing only if the daemon stops. Closing it cancels.
+
+        While nothing happens it yields "" ten times a second, so that a door can see whether its caller is still there.
+        """
+        events: SimpleQueue[str | Reply] = SimpleQueue()
+        ticket = Ticket(question, events.put, events.put)
+        self.submit(ticket)
+        event: str | Reply = ""
+        try:
+            while isinstance(event, str) and not ticket.cancelled.is_set():
+                try:
+                    event = events.get(timeout=_LOOK_UP_EVERY_S)
+                except Empty:
+                    event = ""
+                yield event
+        finally:
+            self.cancel(ticket)
+
+    def submit(self, ticket: Ticket) -> None:
+        """Quick, and safe from any thread. The reply may have come by the time that it returns."""
+        if reply := self._attempt(ticket, partial(self._begin, ticket)):
+            _reply(ticket, reply)
+
+    def cancel(self, ticket: Ticket) -> None:
+        ticket.cancelled.set()
+        with self._changed:
+            self._line.pop(ticket, None)
+
+    def give_up(self, question: Question, error: Notice) -> Reply:
+        """An error reply made without looking at the text, since that may be what fails."""
+        reply = self._advisor.refuse(replace(question, text=""), "error", error)
+        return replace(reply, question=question.text)
+
+    def _attempt(self, ticket: Ticket, work: Callable[[], Reply | None]) -> Reply | None:
+        with ticket.guard():
+            try:
+                return work()
+            except Exception:
+                log.exception("Question %r failed", ticket.question.id)
+                return self.give_up(ticket.question, INTERNAL_ERROR)
+
+    def _begin(self, ticket: Ticket) -> Reply | None:
+        if ticket.age_s > EXPIRY_S:
+            return self._advisor.refuse(ticket.question, "expired")
+        answer = self._advisor.begin(ticket.question, ticket.on_text)
+        if not answer.needs_model:
+            return answer.finish()
+        with self._changed:
+            if self._stopping:
+                ticket.cancelled.set()
+                return None
+            if len(self._line) <= self._size:
+                self._line[ticket] = answer, time.monotonic() + EXPIRY_S - ticket.age_s
+                self._changed.notify()
+                return None
+        return answer.decline("busy")
+
+    def _work(self) -> None:
+        try:
+            if self._warm:
+                self._warm()
+        except ModelError as error:
+            log.error("The model did not load; each question will try again. %s", error.message)
+        while True:
+            with self._changed:
+                self._changed.wait_for(lambda: self._line or self._stopping)
+                if self._stopping:
+                    return
+                ticket, (answer, deadline) = next(iter(self._line.items()))
+            late = time.monotonic() > deadline
+            work = partial(answer.decline, "expired") if late else partial(answer.finish, ticket.cancelled)
+            reply = self._attempt(ticket, work)
+            with self._changed:
+                wanted = self._line.pop(ticket, None)
+            if wanted and reply:
+                _reply(ticket, reply)
+
+
+def _reply(ticket: Ticket, reply: Reply) -> None:
+    ticket.on_reply(reply)
+    outcome = f"{reply.status} ({reply.error.code})" if reply.error else reply.status
+    log.info("Question %r: %s, %s, by %s in %.2f s", reply.id, outcome, reply.topic, reply.source, reply.total_s)

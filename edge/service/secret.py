@@ -1,0 +1,30 @@
+"""Secrets come from a file or a systemd credential, never from the config itself, and no message quotes one."""
+
+import os
+from pathlib import Path
+
+from edge.decoding import decode
+from edge.errors import ConfigError
+
+_MAX_BYTES = 8192
+
+
+def read_secret(key: str, file: Path | None, credential: str) -> str | None:
+    """From the `file` that the config's `key` names, else from the unit's `credential`; None when there is neither."""
+    if file is None:
+        directory = os.environ.get("CREDENTIALS_DIRECTORY")
+        if not directory or not Path(directory, credential).exists():
+            return None
+        key, file = f"the credential {credential}", Path(directory, credential)
+    try:
+        with file.open("rb") as opened:
+            data = opened.read(_MAX_BYTES + 1)
+        secret = decode(data).strip("\r\n")
+    except OSError as error:
+        remedy = "Check the path, and that the service's user may read it."
+        raise ConfigError(f"{key}: cannot read {file}: {error.strerror}. {remedy}") from None
+    except UnicodeDecodeError:
+        secret = ""
+    if not secret or "\n" in secret or len(data) > _MAX_BYTES:
+        raise ConfigError(f"{key}: {file} should hold the secret alone, as one line of text.")
+    return secret

@@ -1,0 +1,140 @@
+"""The Unix socket behind `agri-ask` and the other commands; edge/client.py describes what is said on it.
+
+Each caller has a thread, which does all the writing, so one that stops reading holds up nobody else.
+"""
+
+import fcntl
+import json
+import logging
+import os
+import select
+import socket
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from edge import client
+from edge.errors import ConfigError, EdgeError, UsageError
+from edge.exchange import Reply
+from edge.service.payload import question_from
+from edge.service.queue import INTERNAL_ERROR, QuestionQueue
+
+_MAX_REQUEST_BYTES = 1024 * 1024
+_SILENT_CALLER_S = 30
+
+log = logging.getLogger(__name__)
+
+
+@contextmanager
+def listening(path: Path) -> Iterator[socket.socket]:
+    """Takes the place of a dead daemon's socket, but never of a live one's, nor of any other file."""
+    with socket.socket(socket.AF_UNIX) as listener:
+        try:
+            _bind(listener, path)
+        except OSError as error:
+            remedy = "Name a short path in a folder that this user can write to."
+            raise ConfigError(f"socket: cannot listen on {path}: {error.strerror or error}. {remedy}") from None
+        try:
+            yield listener
+        finally:
+            path.unlink(missing_ok=True)
+
+
+def _bind(listener: socket.socket, path: Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    folder = os.open(path.parent, os.O_RDONLY)
+    try:
+        fcntl.flock(folder, fcntl.LOCK_EX)  # two daemons may start at the same moment
+        if other := client.connect(path):
+            other.close()
+            raise EdgeError("already_running", f"{path}: another daemon is listening. Stop it, or set another socket.")
+        if path.is_socket():
+            path.unlink()
+        listener.bind(str(path))
+        path.chmod(0o660)  # nobody can connect before `listen`
+        listener.listen(128)
+    finally:
+        os.close(folder)
+
+
+class SocketDoor:
+    def __init__(
+        self, listener: socket.socket, queue: QuestionQueue, call: Callable[[str, dict[str, Any]], Any]
+    ) -> None:
+        self._listener, self._queue, self._call = listener, queue, call
+        self._stopping = False
+        self._thread = threading.Thread(target=self._accept, name="socket", daemon=True)
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def alive(self) -> bool:
+        return self._thread.is_alive()
+
+    def stop(self) -> None:
+        self._stopping = True
+        with suppress(OSError), socket.socket(socket.AF_UNIX) as knock:
+            knock.connect(self._listener.getsockname())
+        self._thread.join(1)
+
+    def _accept(self) -> None:
+        while not self._stopping:
+            try:
+                caller, _ = self._listener.accept()
+            except OSError as error:  # out of descriptors, until some callers leave
+                log.warning("Cannot take a caller on the socket: %s", error)
+                time.sleep(0.1)
+            else:
+                threading.Thread(target=self._serve, args=(caller,), name="caller", daemon=True).start()
+
+    def _serve(self, caller: socket.socket) -> None:
+        caller.settimeout(_SILENT_CALLER_S)
+        with caller, suppress(ConnectionError, TimeoutError):
+            try:
+                name, arguments = _request(caller)
+                if name == "ask":
+                    self._ask(caller, arguments)
+                else:
+                    _send(caller, {"result": self._call(name, arguments)})
+            except EdgeError as error:
+                _send_error(caller, error)
+            except (ConnectionError, TimeoutError):
+                raise
+            except Exception:
+                log.exception("A request on the socket failed")
+                _send_error(caller, EdgeError(INTERNAL_ERROR.code, INTERNAL_ERROR.message))
+
+    def _ask(self, caller: socket.socket, fields: dict[str, Any]) -> None:
+        hang_up = select.poll()
+        hang_up.register(caller, select.POLLHUP)
+        with closing(self._queue.stream(question_from(fields))) as events:
+            for event in events:
+                if isinstance(event, Reply):
+                    _send(caller, {"result": event.to_json()})
+                elif event:
+                    _send(caller, {"text": event})
+                elif hang_up.poll(0):
+                    return
+
+
+def _request(caller: socket.socket) -> tuple[str, dict[str, Any]]:
+    with caller.makefile("rb") as lines:
+        line = lines.readline(_MAX_REQUEST_BYTES + 1)
+    if len(line) > _MAX_REQUEST_BYTES:
+        raise UsageError("too_large", f"The request is over {_MAX_REQUEST_BYTES} bytes. Send less.")
+    with suppress(ValueError, RecursionError):
+        match json.loads(line):
+            case {"name": str(name), "arguments": dict(arguments)}:
+                return name, arguments
+    raise UsageError("bad_payload", 'A request is one line of JSON: {"name": "…", "arguments": {…}}.')
+
+
+def _send(caller: socket.socket, message: dict[str, Any]) -> None:
+    caller.sendall(json.dumps(message).encode() + b"\n")
+
+
+def _send_error(caller: socket.socket, error: EdgeError) -> None:
+    _send(caller, {"error": {"code": error.code, "message": error.message, "exit_status": error.exit_status}})

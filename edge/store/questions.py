@@ -1,0 +1,159 @@
+"""The questions that we owe a reply, and the replies that a redelivery may ask for again.
+
+Nothing here raises `StoreError`: without storage a question is still answered, and only its safety net is gone.
+Ages survive a step of the clock, because within one boot they are counted by uptime.
+"""
+
+import hashlib
+import json
+import logging
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import astuple, dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from edge.errors import StoreError
+from edge.exchange import Notice, Question, new_id
+from edge.store.database import Database
+
+REPLAY_S = 600
+
+Statement = tuple[str, Sequence[object]]
+
+log = logging.getLogger(__name__)
+
+
+@cache
+def _boot() -> str:
+    try:
+        return Path("/proc/sys/kernel/random/boot_id").read_text().strip()
+    except OSError:
+        return new_id()  # then every start counts as a new boot
+
+
+@dataclass(frozen=True)
+class Moment:
+    boot: str = field(default_factory=_boot)
+    uptime_s: float = field(default_factory=time.monotonic)
+    unix_s: float = field(default_factory=time.time)
+
+    def ago_s(self) -> float:
+        """Negative when the board has rebooted into the past."""
+        now = Moment()
+        return now.uptime_s - self.uptime_s if now.boot == self.boot else now.unix_s - self.unix_s
+
+
+@dataclass(frozen=True)
+class Delivery:
+    """One message on the question topic, and where its reply goes."""
+
+    question: Question
+    reply_topic: str
+    correlation: bytes | None = None
+    stream: bool = False
+    error: Notice | None = None
+    late_s: float = 0.0
+    received: Moment = field(default_factory=Moment)
+    token: str = field(default_factory=new_id)
+    crashes: int = 0
+
+    @property
+    def key(self) -> bytes:
+        """The same for a question and its redeliveries. A refused payload has none, so it can be sent again mended."""
+        same = [self.question.id, self.question.text, self.question.zone, self.reply_topic]
+        return hashlib.sha256(json.dumps(self.token if self.error else same).encode()).digest()
+
+    def age_s(self) -> float:
+        return self.late_s + max(0.0, self.received.ago_s())
+
+
+class QuestionStore:
+    """`add` and `attempt` may be called from any thread; the rest belongs to one."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._unremoved: list[str] = []
+
+    def add(self, delivery: Delivery) -> bool:
+        """Whether it is now on the disk."""
+        question = delivery.question
+        row = (
+            *(delivery.token, question.id, question.text, question.zone, question.conversation),
+            *(delivery.reply_topic, delivery.correlation, delivery.stream),
+            *(astuple(delivery.error) if delivery.error else (None, None)),
+            *(delivery.late_s, *astuple(delivery.received), delivery.crashes),
+        )
+        return self._write((f"INSERT INTO questions VALUES ({', '.join('?' * len(row))})", row))
+
+    def owed(self) -> list[Delivery]:
+        """Oldest first."""
+        return [_delivery(*row) for row in self._read("SELECT * FROM questions ORDER BY rowid")]
+
+    @contextmanager
+    def attempt(self, delivery: Delivery) -> Iterator[None]:
+        """Counts a crash against the question unless the process lives to leave the block."""
+        count = "UPDATE questions SET crashes = ? WHERE token = ?"
+        self._write((count, (delivery.crashes + 1, delivery.token)))
+        try:
+            yield
+        finally:
+            self._write((count, (delivery.crashes, delivery.token)))
+
+    def reply_to(self, delivery: Delivery) -> str | None:
+        """What the same question was told, if it first came within the last ten minutes."""
+        rows = self._read("SELECT reply, boot, uptime_s, unix_s FROM question_replies WHERE key = ?", delivery.key)
+        return next((reply for reply, *moment in rows if abs(Moment(*moment).ago_s()) <= REPLAY_S), None)
+
+    def keep(self, delivery: Delivery, reply: str) -> None:
+        self._write(_keep(delivery, reply))
+
+    def settle(self, delivery: Delivery, keep: str | None) -> None:
+        """The broker has the reply. `keep` is that reply, to store in the same write."""
+        tokens = [*self._unremoved, delivery.token]
+        removals = [("DELETE FROM questions WHERE token = ?", (token,)) for token in tokens]
+        if self._write(*removals, *([_keep(delivery, keep)] if keep else [])):
+            self._unremoved.clear()
+        elif self._read("SELECT 1 FROM questions WHERE token = ?", delivery.token):
+            self._unremoved.append(delivery.token)  # or the next start would answer it again
+
+    def prune(self) -> None:
+        now = Moment()
+        old = "FROM question_replies WHERE abs(CASE boot WHEN ? THEN ? - uptime_s ELSE ? - unix_s END) > ?"
+        if self._read(f"SELECT 1 {old} LIMIT 1", *astuple(now), REPLAY_S):
+            self._write((f"DELETE {old}", (*astuple(now), REPLAY_S)))
+
+    def _read(self, sql: str, *parameters: object) -> list[Any]:
+        try:
+            return self._database.query(sql, parameters)
+        except StoreError as error:
+            _warn(error)
+            return []
+
+    def _write(self, *statements: Statement) -> bool:
+        try:
+            with self._database.transaction() as connection:
+                for sql, parameters in statements:
+                    connection.execute(sql, parameters)
+        except StoreError as error:
+            _warn(error)
+            return False
+        return True
+
+
+def _keep(delivery: Delivery, reply: str) -> Statement:
+    row = (delivery.key, *astuple(delivery.received), reply)
+    return "INSERT OR REPLACE INTO question_replies VALUES (?, ?, ?, ?, ?)", row
+
+
+def _delivery(token: str, *row: Any) -> Delivery:
+    id_, text, zone, conversation, reply_topic, correlation, stream, code, message, late_s, *received, crashes = row
+    error = Notice(code, message) if code else None
+    question = Question(text, id_, zone, conversation)
+    return Delivery(question, reply_topic, correlation, bool(stream), error, late_s, Moment(*received), token, crashes)
+
+
+def _warn(error: StoreError) -> None:
+    log.warning("Questions are answered, but would not survive a crash. %s", error.message)
