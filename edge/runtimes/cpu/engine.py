@@ -60,11 +60,12 @@ class Engine:
                 f"A prompt of {len(prompt)} tokens and an answer of {job.max_tokens} do not fit the model's context "
                 f"of {self._context_tokens}. Shorten the question, or lower max_tokens.",
             )
-        characters, made = Characters(self._tokenizer, prompt.ids[-1:]), []
+        characters, ends, made = Characters(self._tokenizer, prompt.ids[-1:]), self._ends, []
 
+        # Must not refer to `self`: the generator's own thread drops it last, and aborts if that frees the generator.
         def on_token(step: Any) -> bool:
             made.append(step.token_id)
-            return step.token_id in self._ends or not send(characters.feed(step.token_id))
+            return step.token_id in ends or not send(characters.feed(step.token_id))
 
         greedy = job.sampler.temp == 0
         ctranslate2.set_random_seed(job.sampler.seed)  # older releases than we require heed only the first seed
@@ -73,7 +74,7 @@ class Engine:
                 [prompt.tokens],
                 max_length=job.max_tokens,
                 include_prompt_in_result=False,
-                end_token=self._ends,
+                end_token=ends,
                 sampling_temperature=job.sampler.temp or 1,
                 sampling_topk=1 if greedy else min(job.sampler.top_k, self._tokenizer.get_vocab_size()),
                 sampling_topp=job.sampler.top_p,
@@ -82,4 +83,4 @@ class Engine:
         except (RuntimeError, ValueError, MemoryError) as error:
             raise ModelError("model_failed", f"The model in {self._folder} failed: {error}") from error
         send(characters.pending().rstrip("\ufffd"))
-        return Ending("complete" if made[-1] in self._ends else "length", len(made))
+        return Ending("complete" if made[-1] in ends else "length", len(made))

@@ -1,0 +1,236 @@
+import json
+import os
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from tokenizers import Tokenizer, decoders, models, pre_tokenizers
+
+from edge.config.schema import RuntimeSettings, Sampler
+from edge.errors import ModelError
+from edge.runtimes.base import Job
+from edge.runtimes.cpu import Cpu
+from edge.runtimes.cpu.engine import Characters
+from edge.runtimes.cpu.models import DEFAULT_MODEL, FALLBACK_MODEL, cached
+from tests.support.models import chatml
+
+
+def byte_tokenizer(special=("<|endoftext|>", "<|im_start|>", "<|im_end|>")):
+    alphabet = sorted(pre_tokenizers.ByteLevel.alphabet())
+    tokenizer = Tokenizer(models.BPE({char: index for index, char in enumerate(alphabet)}, []))
+    tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+    tokenizer.decoder = decoders.ByteLevel()
+    tokenizer.add_special_tokens(list(special))
+    return tokenizer
+
+
+def write_model(folder, says="K", **config):
+    """A Qwen2 checkpoint with a padded vocabulary. Only its value bias picks the one token that it repeats."""
+    folder.mkdir(parents=True, exist_ok=True)
+    tokenizer, layer = byte_tokenizer(), "model.layers.0"
+    tokenizer.save(str(folder / "tokenizer.json"))
+    tensors = {"model.embed_tokens.weight": np.zeros((320, 16)), "lm_head.weight": np.zeros((320, 16))}
+    tensors["lm_head.weight"][tokenizer.token_to_id(says), 0] = 99
+    for name in ("model.norm", f"{layer}.input_layernorm", f"{layer}.post_attention_layernorm"):
+        tensors[f"{name}.weight"] = np.ones(16)
+    for name in (*(f"self_attn.{part}" for part in "qkvo"), "mlp.gate", "mlp.up", "mlp.down"):
+        tensors[f"{layer}.{name}_proj.weight"] = np.eye(16)
+    for part in "qkv":
+        tensors[f"{layer}.self_attn.{part}_proj.bias"] = np.eye(16)[0] * (part == "v")
+    header, data = {}, b""
+    for name, values in tensors.items():
+        start, data = len(data), data + values.astype("<f2").tobytes()
+        header[name] = {"dtype": "F16", "shape": values.shape, "data_offsets": [start, len(data)]}
+    text = json.dumps(header).encode()
+    (folder / "model.safetensors").write_bytes(len(text).to_bytes(8, "little") + text + data)
+    shape = {"model_type": "qwen2", "num_hidden_layers": 1, "num_attention_heads": 2, "max_position_embeddings": 512}
+    (folder / "config.json").write_text(json.dumps(shape | config))
+    return folder
+
+
+def cpu(model):
+    return Cpu(RuntimeSettings(kind="cpu", model=str(model)))
+
+
+def say(model, question="Hi", **sampler):
+    pieces = []
+    ending = cpu(model).generate(Job(chatml(question), Sampler(**sampler), 3), pieces.append, threading.Event())
+    return "".join(pieces), ending.reason
+
+
+@pytest.fixture(autouse=True)
+def cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    return tmp_path / "cache"
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return write_model(tmp_path / "模型")
+
+
+def test_qwen2_biases_reach_the_answer(folder):
+    assert say(folder, top_k=10_000) == ("KKK", "length")
+
+
+@pytest.mark.parametrize("token", ["<|im_end|>", "<|endoftext|>"])
+def test_both_end_tokens_end_the_answer(folder, token):
+    assert say(write_model(folder, says=token)) == ("", "complete")
+
+
+def test_other_control_tokens_are_shown(folder):
+    assert say(write_model(folder, says="<|im_start|>"))[0] == "<|im_start|>" * 3
+
+
+def test_context_is_known_without_converting(folder, cache):
+    assert cpu(folder).context_tokens() == 512
+    assert not cache.exists()
+
+
+def test_a_job_past_the_context_is_refused(folder):
+    with pytest.raises(ModelError, match="context of 512"):
+        say(folder, "x" * 600)
+
+
+def test_racing_callers_convert_once(folder, capsys):
+    with ThreadPoolExecutor() as pool:
+        assert list(pool.map(say, [folder] * 3)) == [("KKK", "length")] * 3
+    assert capsys.readouterr().err.count("Converting") == 1
+
+
+def test_a_changed_folder_replaces_its_copy(folder, cache):
+    say(folder)
+    assert say(write_model(folder, says="Z"))[0] == "ZZZ"
+    assert len(list(cache.rglob("model.bin"))) == 1
+
+
+def cut_short(path):
+    path.write_bytes(path.read_bytes()[:-9])
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda at: write_model(at, model_type="gemma"), "model_type = 'gemma'"),
+        (lambda at: write_model(at, rope_scaling={"type": "yarn"}), "rope_type = 'yarn'"),
+        (lambda at: write_model(at, num_hidden_layers=2), "layers.1.input_layernorm.weight' is missing"),
+        (lambda at: cut_short(at / "model.safetensors"), "cut short"),
+        (lambda at: cut_short(at / "config.json"), "cannot read config.json"),
+        (lambda at: cut_short(at / "tokenizer.json"), "cannot read tokenizer.json"),
+        (lambda at: (at / "model.safetensors").write_text("version https://git-lfs"), "not a safetensors file"),
+        (lambda at: (at / "model.safetensors").unlink(), r"no model\*.safetensors"),
+        (lambda at: byte_tokenizer(["</s>"]).save(str(at / "tokenizer.json")), "ChatML"),
+    ],
+)
+def test_a_bad_folder_is_explained_and_works_once_mended(folder, damage, message):
+    damage(folder)
+    with pytest.raises(ModelError, match=message):
+        say(folder)
+    assert say(write_model(folder))[0] == "KKK"
+
+
+def test_a_damaged_copy_names_the_remedy(folder):
+    say(folder)
+    (cached(str(folder)) / "model.bin").write_bytes(b"")
+    with pytest.raises(ModelError, match="Delete it"):
+        say(folder)
+
+
+def test_a_cache_that_cannot_be_written_is_explained(folder, cache):
+    cache.write_text("a file in the way")
+    with pytest.raises(ModelError, match="XDG_CACHE_HOME"):
+        say(folder)
+
+
+def test_a_missing_folder_is_not_taken_for_a_hub_name(tmp_path):
+    with pytest.raises(ModelError, match="no such folder"):
+        say(tmp_path / "absent")
+
+
+@given(st.text(st.characters(codec="utf-8", exclude_characters="\ufffd")))
+def test_bytes_come_out_as_whole_characters(text):
+    tokenizer = byte_tokenizer()
+    characters = Characters(tokenizer, tokenizer.encode("问").ids[-1:])
+    assert "".join(map(characters.feed, tokenizer.encode(text).ids)) == text
+
+
+class Mirror(BaseHTTPRequestHandler):
+    def do_HEAD(self):
+        self.server.answering.wait()
+        model, _, file = self.path[1:].partition("/resolve/main/")
+        path = self.server.root / model / file
+        data = path.read_bytes() if path.is_file() else b""
+        self.send_response(200 if data else 404)
+        if not data:
+            self.send_header("X-Error-Code", "EntryNotFound" if path.parent.is_dir() else "RepoNotFound")
+        for key, value in {"Content-Length": len(data), "ETag": f'"{len(data)}"', "X-Repo-Commit": "0" * 40}.items():
+            self.send_header(key, value)
+        self.end_headers()
+        return data
+
+    def do_GET(self):
+        self.wfile.write(self.do_HEAD())
+
+
+@pytest.fixture
+def mirror(tmp_path):
+    with ThreadingHTTPServer(("127.0.0.1", 0), Mirror) as server:
+        server.root, server.answering = tmp_path / "hub", threading.Event()
+        server.answering.set()
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        yield server
+        server.answering.set()
+        server.shutdown()
+
+
+def python(mirror, code):
+    """In a child, because the hub's client reads its environment once."""
+    prelude = "import sys; from edge.config.schema import RuntimeSettings as S; from edge.runtimes.cpu import *\n"
+    hub = {"HF_ENDPOINT": f"http://127.0.0.1:{mirror.server_port}", "HF_HOME": str(mirror.root / "home")}
+    command = [sys.executable, "-c", prelude + code]
+    return subprocess.run(command, env=os.environ | hub | {"NO_PROXY": "*"}, capture_output=True, text=True)
+
+
+def test_the_default_is_downloaded_once_with_its_size_first(mirror, cache):
+    write_model(mirror.root / DEFAULT_MODEL)
+    first = python(mirror, "print(demo_model()); Cpu(S()).load()")
+    assert first.stdout.strip() == DEFAULT_MODEL
+    assert first.stderr.startswith(f"Downloading {DEFAULT_MODEL} (0 MB) from http://127.0.0.1")
+    assert not list(cache.rglob("*.safetensors"))
+    mirror.answering.clear()
+    again = python(mirror, "print(demo_model()); Cpu(S()).load()")
+    assert (again.stdout.strip(), again.stderr) == (DEFAULT_MODEL, "")
+
+
+def test_a_sharded_model_is_downloaded(mirror):
+    folder = write_model(mirror.root / "farm/big")
+    (folder / "model.safetensors").rename(folder / "model-1.safetensors")
+    (folder / "model.safetensors.index.json").write_text('{"weight_map": {"lm_head.weight": "model-1.safetensors"}}')
+    assert python(mirror, "Cpu(S(model='farm/big')).load()").returncode == 0
+    assert say("farm/big")[0] == "KKK"
+
+
+def test_only_the_demo_falls_back(mirror):
+    write_model(mirror.root / FALLBACK_MODEL)
+    demo = python(mirror, "print(demo_model())")
+    assert (demo.stdout.strip(), demo.stderr.count("\n")) == (FALLBACK_MODEL, 1)
+    assert f"ModelError: Cannot download {DEFAULT_MODEL}" in python(mirror, "Cpu(S()).load()").stderr
+
+
+def test_the_demo_gives_up_on_a_silent_network(mirror):
+    mirror.answering.clear()
+    demo = python(mirror, "print(demo_model())")
+    assert (demo.stdout, demo.stderr.count("\n")) == ("None\n", 1)
+
+
+def test_a_missing_extra_is_named(mirror):
+    result = python(mirror, "sys.modules['ctranslate2'] = None; print(demo_model()); Cpu(S()).load()")
+    assert result.stdout == "None\n"
+    assert "agri-edge[cpu]" in result.stderr.splitlines()[0]
+    assert "ModelError: The cpu runtime is not installed" in result.stderr
