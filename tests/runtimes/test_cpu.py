@@ -223,6 +223,14 @@ def test_only_the_demo_falls_back(mirror):
     assert f"ModelError: Cannot download {DEFAULT_MODEL}" in python(mirror, "Cpu(S()).load()").stderr
 
 
+def test_a_cached_fallback_needs_no_network(mirror):
+    write_model(mirror.root / FALLBACK_MODEL)
+    python(mirror, "Cpu(S(model=demo_model())).load()")
+    mirror.answering.clear()
+    demo = python(mirror, "Cpu(S(model=demo_model())).load()")
+    assert (demo.returncode, demo.stderr.count("\n")) == (0, 1)
+
+
 def test_the_demo_gives_up_on_a_silent_network(mirror):
     mirror.answering.clear()
     demo = python(mirror, "print(demo_model())")

@@ -132,7 +132,7 @@ def test_a_loop_under_sampling_alone_points_to_the_sampler(command, tmp_path):
     genie.require_genie()
     builder = [sys.executable, "-c", NEAR_TIE, "--loop-to", "1", tmp_path / "bundle", "Red.", *PASSAGE]
     subprocess.run(builder, cwd=Path(__file__).parents[2], check=True, capture_output=True)
-    faults = codes(command(tmp_path / "bundle", max_tokens=16))
+    faults = codes(command(tmp_path / "bundle", "[sampler]\nseed = 1", max_tokens=16))
     assert "sampler" in faults
     assert "loops_always" not in faults
     greedy = command(tmp_path / "bundle", "[sampler]\ntemp = 0", max_tokens=16)

@@ -3,6 +3,7 @@
 import json
 import sys
 import threading
+from collections.abc import Iterable
 from concurrent.futures import Future
 from pathlib import Path
 
@@ -16,11 +17,12 @@ _WEIGHTS = "model.safetensors"
 _WAIT_S = 10
 
 
-def offers(model: str, wait_s: float) -> bool:
+def first_offered(models: Iterable[str], wait_s: float) -> str | None:
+    """A hub that does not answer for one model is not asked about the next."""
     try:
-        return _weights_status(model, wait_s) < 400
+        return next((model for model in models if _weights_status(model, wait_s) < 400), None)
     except Exception:  # the client's errors change with its version and its HTTP library
-        return False
+        return None
 
 
 def download(model: str, folder: Path) -> None:

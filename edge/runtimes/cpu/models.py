@@ -32,14 +32,16 @@ def demo_model() -> str | None:
         return DEFAULT_MODEL
     from edge.runtimes.cpu import hub
 
-    has_fallback = cached(FALLBACK_MODEL).is_dir()
-    if hub.offers(DEFAULT_MODEL, wait_s=1.5 if has_fallback else 4):
-        return DEFAULT_MODEL
-    if has_fallback or hub.offers(FALLBACK_MODEL, wait_s=4):
-        print(f"{DEFAULT_MODEL} cannot be downloaded; using {FALLBACK_MODEL}, whose Chinese is poor.", file=sys.stderr)
-        return FALLBACK_MODEL
-    print("Answering without a language model: none can be downloaded. HF_ENDPOINT can name a mirror.", file=sys.stderr)
-    return None
+    model: str | None
+    if cached(FALLBACK_MODEL).is_dir():  # this wait is paid at every start, so it is short
+        model = hub.first_offered([DEFAULT_MODEL], wait_s=1.5) or FALLBACK_MODEL
+    else:
+        model = hub.first_offered([DEFAULT_MODEL, FALLBACK_MODEL], wait_s=5)
+    if model == FALLBACK_MODEL:
+        print(f"{DEFAULT_MODEL} cannot be downloaded; using {model}, whose Chinese is poor.", file=sys.stderr)
+    elif model is None:
+        print("No model can be downloaded, so none is used. HF_ENDPOINT can name a mirror.", file=sys.stderr)
+    return model
 
 
 def cached(model: str) -> Path:

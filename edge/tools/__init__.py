@@ -1,0 +1,1 @@
+"""What an integrator runs by hand to set a site up and to find its faults."""
