@@ -49,6 +49,9 @@ def past(situation: Situation, understood: Understanding, look: Look) -> Iterato
         asked = list(dict.fromkeys([*_AIR, *asked]))
     if not asked:
         return
+    if period and period.code == "unplaced":
+        yield Phrase("reports.no_such_period")
+        return
     start, end = period.window(now, situation.sun.last_night) if period else (now - _DAY, now)
     # The window is spelt out, so that a period that we misread shows as such.
     yield Phrase("reports.window", start=start, end=end)

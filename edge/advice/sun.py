@@ -12,7 +12,7 @@ _DAY = timedelta(days=1)
 
 def solar_time(now: datetime, longitude: float) -> datetime:
     """The same instant in the offset where the sun is highest at 12:00."""
-    angle = 2 * math.pi * (now.timetuple().tm_yday - 81) / 364
+    angle = 2 * math.pi * (now.utctimetuple().tm_yday - 81) / 364
     seasonal_h = 0.1645 * math.sin(2 * angle) - 0.1255 * math.cos(angle) - 0.025 * math.sin(angle)
     return now.astimezone(timezone(timedelta(seconds=round((longitude / 15 + seasonal_h) * 3600))))
 

@@ -23,7 +23,7 @@ class Thresholds:
     vent_co2_ppm: float = 350.0
     water_min_c: float = 15.0
     water_min_soil_c: float = 12.0
-    water_interval_h: float = 24.0
+    water_interval_h: float = 20.0  # under a day, so that watering every morning is allowed
     dull_lx: float = 10_000.0
     spray_max_c: float = 28.0
     spray_min_c: float = 10.0

@@ -35,9 +35,9 @@ class Editor:
 
     def state(self, *phrases: Phrase) -> None:
         """Say these in our own words, as one piece."""
-        if text := word(self._language, *phrases):
-            if text not in self.text:
-                self._show(self._space() + text)
+        if (text := word(self._language, *phrases)) not in self.text:
+            self._gap = self._gap if "\n" in self._gap else self._space()
+            self._show(text)
 
     def review(self, sentence: str, checker: Checker, opening: str, reasons: tuple[Phrase, ...]) -> bool:
         """Show the model's sentence or drop it, and say whether to go on. `reasons` stand in for a bad first one."""
@@ -67,7 +67,7 @@ class Editor:
         return "" if self._language == "zh" else " "
 
     def _show(self, text: str) -> None:
-        piece = (self._gap + text.lstrip(" ") if self._gap else text) if self.text else text.lstrip()
+        piece = self._gap + text if self.text else text
         self._gap = ""
         self.text += piece
         self.first_text_at = self.first_text_at or time.monotonic()

@@ -58,10 +58,11 @@ def _unknown_key(key: str, table: type[BaseModel], root: type[BaseModel]) -> str
         return _NO_PENALTY
     if key in root.model_fields and table is not root:
         return "unknown key here. Move it to the top of the file, above the first [section]."
+    misspelt = difflib.get_close_matches(key, table.model_fields, cutoff=0.75)
     for section, field in root.model_fields.items():
-        if any(key in model.model_fields for model in _models(field.annotation) if model is not table):
-            if table is root or not difflib.get_close_matches(key, table.model_fields, cutoff=0.75):
-                return f"unknown key here. It belongs in the {section} section."
+        models = list(_models(field.annotation))
+        if not misspelt and table not in models and any(key in model.model_fields for model in models):
+            return f"unknown key here. It belongs in the {section} section."
     return f"unknown key. {suggest(key, table.model_fields)}"
 
 
