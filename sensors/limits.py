@@ -43,7 +43,7 @@ def check(quantity: Quantity, value: float, soil_scale: SoilScale | None = None)
         detail = f"{text} is outside {limits.low:g} to {high:g}. {_cause(quantity, value)}"
         return Fault("invalid", "out_of_range", detail)
     value = round(value, 3) + 0.0  # no float dust, no negative zero
-    if value in limits.sentinels:
+    if any(abs(value - sentinel) < 0.005 for sentinel in limits.sentinels):
         return Fault("invalid", "sentinel", f"{text} is what a failed or overloaded sensor gives. Check the sensor")
     return value
 

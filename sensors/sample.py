@@ -16,6 +16,7 @@ class Fault:
     status: Literal["missing", "invalid"]
     problem: str
     detail: str
+    retracts: bool = False  # earlier values cannot be believed either
 
 
 @dataclass(frozen=True)

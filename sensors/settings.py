@@ -144,7 +144,6 @@ class Mqtt(_Sensor):
     fields: dict[Quantity, Text] = {}
     units: dict[Quantity, str] = {}
     match: dict[str, str | int] = {}
-    in_soil: bool = False
     soil_scale: SoilScale | None = None
 
     @field_validator("topic")

@@ -13,10 +13,11 @@ from sensors.sample import Fault
 _FAULTS_TO_DISCARD = 3  # impossible values in a row, after which the last good one is withdrawn
 _REPEAT_S = 1.0  # radios and bridges send one measurement several times in a burst
 _HOLD_S = 120.0  # how long the value from before an unconfirmed jump stays ok
-_SATURATED_PCT = 99.0
-_SATURATED_H = 36.0
+_DAMP_PCT = 90.0  # sensors top out anywhere from here up, and rest there through a real wet night
+_DAMP_H = 36.0
+_PEGGED_PCT = 99.0  # a flicker between 99.9 and 100 is no sign of life
 _DRYING_RISE_C = 8.0  # warming saturated air this much would bring it to about 60%
-_COARSE_H = 24.0  # a sensor that reports whole numbers can rest on one all night
+_COARSE_H = 24.0  # a sensor that reports whole or half units can rest on one all night
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,7 @@ class Channel:
         self._undated: float | None = None
         self._held: _Point | None = None
         self._trend = 0.0
+        self._coarse = True
         self._fault: Fault | None = None
         self._invalid_run = 0
         self._unchanged_since_s = 0.0
@@ -51,6 +53,8 @@ class Channel:
         if isinstance(value, Fault):
             self._fault = value
             self._invalid_run += value.status == "invalid"
+            if value.retracts:
+                self._good = self._held = self._undated = None
         elif at_s is None:
             self._undated = value
         elif self._good is None or at_s >= self._good.at_s - _REPEAT_S:
@@ -61,8 +65,7 @@ class Channel:
         good, fault = self._good, self._fault
         age_s = math.inf if good is None else max(0.0, now_s - good.at_s)
         expired = age_s > self._max_age_s
-        withdrawn = expired or self._invalid_run >= _FAULTS_TO_DISCARD
-        if fault and withdrawn and (fault.status == "invalid" or not expired):
+        if fault and (self._invalid_run >= _FAULTS_TO_DISCARD or (expired and fault.status == "invalid")):
             return self._without_value(fault)
         if good is None:
             return self._never_dated()
@@ -102,18 +105,20 @@ class Channel:
                 return
             change = new.value - held.value
         self._trend = change
-        self._accept(new, air_c, unchanged=change == 0 == new.value - good.value or self._saturated(good, new))
+        pegged = self._humid(min(good.value, new.value), _PEGGED_PCT)
+        self._accept(new, air_c, unchanged=pegged or new.value == good.value)
 
     def _accept(self, new: _Point, air_c: float | None, *, unchanged: bool) -> None:
         self._good, self._held = new, None
+        self._coarse &= new.value % 0.5 == 0
         if not unchanged:
             self._unchanged_since_s, self._coldest_c, self._warmed_c = new.at_s, math.inf, 0.0
         if air_c is not None:
             self._coldest_c = min(self._coldest_c, air_c)
             self._warmed_c = max(self._warmed_c, air_c - self._coldest_c)
 
-    def _saturated(self, *points: _Point) -> bool:
-        return self._blank.quantity == "humidity_pct" and all(point.value >= _SATURATED_PCT for point in points)
+    def _humid(self, value: float, from_pct: float) -> bool:
+        return self._blank.quantity == "humidity_pct" and value >= from_pct
 
     def _doubt(self, good: _Point, now_s: float) -> tuple[str, str] | None:
         if self._held and now_s - self._held.at_s > _HOLD_S:
@@ -121,10 +126,10 @@ class Channel:
         if self._blank.quantity == "soil_moisture_pct" and good.value == 0 and not self._blank.simulated:
             return "out_of_soil", "exactly 0 is what a probe reads in air. Push it back into the soil"
         hours = (good.at_s - self._unchanged_since_s) / 3600
-        if self._saturated(good):
-            stuck = hours >= _SATURATED_H or self._warmed_c >= _DRYING_RISE_C
+        if self._humid(good.value, _DAMP_PCT):
+            stuck = hours >= _DAMP_H or self._warmed_c >= _DRYING_RISE_C
         else:
-            stuck = hours >= max(self._limits.stuck_h, _COARSE_H if good.value % 1 == 0 else 0)
+            stuck = hours >= max(self._limits.stuck_h, _COARSE_H if self._coarse else 0)
         if stuck:
             return "stuck", f"has stayed at {good.value:g} for {hours:.0f} h. Dry, restart or replace the sensor"
         return None

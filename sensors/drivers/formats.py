@@ -1,11 +1,12 @@
 """Recognise the fields of well-known MQTT payloads. Pure. A name that is not listed here is never guessed at."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from sensors.reading import Quantity
 from sensors.sample import SensorError
+from sensors.units import conversion
 
 
 @dataclass(frozen=True)
@@ -13,7 +14,6 @@ class Field:
     quantity: Quantity
     path: str
     value: object
-    unit: str | None = None  # only where the payload states it
 
 
 # Where one object has several names for a quantity, the first listed wins.
@@ -29,7 +29,7 @@ _NAMES: dict[Quantity, tuple[str, ...]] = {
     "pressure_hpa": ("pressure_hPa", "pressure", "Pressure"),
 }
 _STATED_UNITS = {"temperature_C": "C", "tC": "C", "TempC_SHT": "C", "temperature_F": "F", "tF": "F"}
-_UNIT_KEYS: dict[Quantity, str] = {"temperature_c": "TempUnit", "pressure_hpa": "PressureUnit"}
+_TASMOTA_UNITS = {"Temperature": "TempUnit", "Pressure": "PressureUnit"}
 # For a bare number, which has only its topic to say what it is. The first that fits wins.
 _TOPIC_WORDS: dict[Quantity, str] = {
     "soil_temperature_c": r"soil .*\btemp(erature)?",
@@ -49,8 +49,8 @@ _NOT_THE_CROP = (
 
 def recognise(topic: str, document: object) -> list[Field]:
     if not isinstance(document, dict):
-        found = named_by_topic(topic)
-        return [Field(found[0], ".", document, found[1])] if found and not isinstance(document, list) else []
+        quantity = named_by_topic(topic)
+        return [Field(quantity, ".", document)] if quantity and not isinstance(document, list) else []
     if "uplink_message" in document:
         return _lorawan(document["uplink_message"], "uplink_message.", "decoded_payload", "payload formatter")
     if "deviceInfo" in document and "fPort" in document:
@@ -58,36 +58,37 @@ def recognise(topic: str, document: object) -> list[Field]:
     if "method" in document and isinstance(params := document.get("params"), dict):
         # Other Shelly components, such as a relay, report their own inner temperature.
         return _parts("params.", {key: part for key, part in params.items() if re.match("temperature:|humidity:", key)})
-    if "Time" in document and (fields := _tasmota(document)):
-        return fields
-    return _flat("", document)
+    # Tasmota names each chip, and reports its own processor as one of them.
+    chips = {key: part for key, part in document.items() if not key.startswith("ESP32")} if "Time" in document else {}
+    return _parts("", chips) or _flat("", document)
 
 
-def named_by_topic(topic: str) -> tuple[Quantity, str | None] | None:
-    name = topic.removesuffix("/state").rpartition("/")[2]
-    words = re.sub("[^a-z0-9]+", " ", name.lower())
+def named_by_topic(topic: str) -> Quantity | None:
+    words = _words(topic)
     if re.search(rf"\b({_NOT_THE_CROP})\b", words):
         return None
-    unit = "F" if re.search(r"\btemp\w* (f|fahrenheit)\b", words) else None
-    return next(
-        ((quantity, unit) for quantity, word in _TOPIC_WORDS.items() if re.search(rf"\b({word})\b", words)), None
-    )
+    return next((quantity for quantity, word in _TOPIC_WORDS.items() if re.search(rf"\b({word})\b", words)), None)
+
+
+def stated_unit(topic: str, document: object, field: Field) -> str | None:
+    """The unit that the message itself gives for a field, which outranks the config."""
+    if not isinstance(document, dict):
+        return "F" if re.search(r"\btemp\w* (f|fahrenheit)\b", _words(topic)) else None
+    name = field.path.rpartition(".")[2]
+    if name in _TASMOTA_UNITS and _TASMOTA_UNITS[name] in document:
+        return str(document[_TASMOTA_UNITS[name]])
+    loose = str(document.get("unit"))  # may belong to any field, so it counts only where it fits
+    return _STATED_UNITS.get(name) or (loose if conversion(field.quantity, loose) else None)
+
+
+def _words(topic: str) -> str:
+    return re.sub("[^a-z0-9]+", " ", topic.removesuffix("/state").rpartition("/")[2].lower())
 
 
 def _lorawan(uplink: object, prefix: str, key: str, decoder: str) -> list[Field]:
     if isinstance(uplink, dict) and isinstance(uplink.get(key), dict):
         return _flat(f"{prefix}{key}.", uplink[key])
     raise SensorError("no_codec", f"the uplink has no {prefix}{key}. Install the device's {decoder} on its server")
-
-
-def _tasmota(document: dict[str, Any]) -> list[Field]:
-    chips = {key: part for key, part in document.items() if not key.startswith("ESP32")}
-    return [replace(field, unit=_unit(document, field.quantity)) for field in _parts("", chips)]
-
-
-def _unit(document: dict[str, Any], quantity: Quantity) -> str | None:
-    unit = document.get(_UNIT_KEYS.get("temperature_c" if quantity == "soil_temperature_c" else quantity, ""))
-    return None if unit is None else str(unit)
 
 
 def _parts(prefix: str, parts: dict[str, Any]) -> list[Field]:
@@ -110,4 +111,4 @@ def _flat(prefix: str, body: dict[str, Any]) -> list[Field]:
             names["soil_temperature_c"] = names.pop("temperature_c")
         if "electricity" in body:
             names["ec_us_cm"] = "electricity"
-    return [Field(quantity, prefix + name, body[name], _STATED_UNITS.get(name)) for quantity, name in names.items()]
+    return [Field(quantity, prefix + name, body[name]) for quantity, name in names.items()]

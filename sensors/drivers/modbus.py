@@ -13,7 +13,7 @@ from typing import Any
 
 from sensors.profiles import Register
 from sensors.reading import Quantity
-from sensors.sample import Sample, SensorError, os_error, shown
+from sensors.sample import Fault, Sample, SensorError, os_error, shown
 from sensors.settings import Modbus
 
 _FORMATS = {"int16": ">h", "uint16": ">H", "int32": ">i", "uint32": ">I", "float32": ">f"}
@@ -32,12 +32,11 @@ class ModbusDriver:
 
     def read(self) -> Sample:
         words = self._fetch()
-        values: dict[Quantity, float] = {}
+        values: dict[Quantity, float | Fault] = {}
         raw = [f"{self._place}, {self._settings.baud} baud, function {self._settings.function}"]
         for quantity, register in self._map.items():
             own = [words[number] for number in _numbers(quantity, register)]
-            data = struct.pack(f">{len(own)}H", *(reversed(own) if register.low_word_first else own))
-            values[quantity] = struct.unpack(_format(quantity, register), data)[0] * register.scale
+            values[quantity] = _decode(quantity, register, own)
             seen = " ".join(f"0x{word:04X} ({word})" for word in own)
             raw.append(f"register {register.number}: {seen} -> {shown(quantity, values[quantity])}")
         # One register of 0 or -1 is a real value near freezing; all of them at once is a probe with no element.
@@ -104,6 +103,14 @@ class ModbusDriver:
         except (minimalmodbus.InvalidResponseError, minimalmodbus.LocalEchoError):
             time.sleep(_SETTLE_S)
             return attempt(not self._echo)
+
+
+def _decode(quantity: Quantity, register: Register, words: list[int]) -> float | Fault:
+    data = struct.pack(f">{len(words)}H", *(reversed(words) if register.low_word_first else words))
+    number: float = struct.unpack(_format(quantity, register), data)[0]
+    if set(words) == {0xFFFF} and number != -1:
+        return Fault("invalid", "sentinel", f"register {register.number} is 0xFFFF, an error code. Check the probe")
+    return number * register.scale
 
 
 def _format(quantity: Quantity, register: Register) -> str:

@@ -3,11 +3,9 @@
 One sensor is one device. When two sources give it the same quantity, neither is believed.
 """
 
-from dataclasses import replace
-
 from paho.mqtt.client import topic_matches_sub
 
-from sensors.drivers.formats import Field, named_by_topic, recognise
+from sensors.drivers.formats import Field, named_by_topic, recognise, stated_unit
 from sensors.drivers.payload import ABSENT, follow, measured_at, parse
 from sensors.reading import Quantity
 from sensors.sample import AIR, Fault, Sample, SensorError, shown
@@ -22,8 +20,7 @@ class MqttDriver:
     def __init__(self, settings: Mqtt) -> None:
         self._settings = settings
         named = named_by_topic(settings.topic)
-        guess = (named[0],) if named else ("temperature_c",) if settings.in_soil else AIR
-        self.quantities: tuple[Quantity, ...] = tuple(settings.fields) or tuple(map(self._placed, guess))
+        self.quantities: tuple[Quantity, ...] = tuple(settings.fields) or ((named,) if named else AIR)
         self._heard: dict[Quantity, dict[str, float]] = {}  # the two latest sources, and when each last spoke
 
     def decode(self, topic: str, payload: bytes, retained: bool, now_s: float, wall_s: float) -> Sample | None:
@@ -42,35 +39,21 @@ class MqttDriver:
         raw = [topic + (" (retained)" if retained else "")]
         for field in fields:
             source = f"{topic} {field.path}{_radio(document)}"
-            values[field.quantity] = self._rivalry(field.quantity, source, now_s) or self._value(topic, field)
+            unit = stated_unit(topic, document, field) or self._settings.units.get(field.quantity)
+            values[field.quantity] = self._rivalry(field.quantity, source, now_s) or _value(topic, field, unit)
             raw.append(f"{field.path} {field.value!r:.40} -> {shown(field.quantity, values[field.quantity])}")
         self.quantities = tuple(self._settings.fields)
-        return Sample(values, tuple(raw), _age_s(document, retained, wall_s))
+        if age_s := _age_s(document, retained, wall_s):
+            raw.append(f"{age_s:.0f} s old on arrival, by its timestamp and this computer's clock")
+        return Sample(values, tuple(raw), age_s)
 
     def _fields(self, topic: str, document: object) -> list[Field]:
-        if not self._settings.fields:
-            return [replace(field, quantity=self._placed(field.quantity)) for field in recognise(topic, document)]
-        try:
-            stated = {field.path: field.unit for field in recognise(topic, document)}
-        except SensorError:
-            stated = {}
-        # Tasmota's unit covers every chip, even one that recognition passed over.
-        shared = unit if isinstance(unit := follow(document, "TempUnit"), str) else None
-        return [
-            Field(quantity, path, value, stated.get(path) or (shared if quantity.endswith("temperature_c") else None))
-            for quantity, path in self._settings.fields.items()
-            if (value := follow(document, path)) is not ABSENT
-        ]
-
-    def _placed(self, quantity: Quantity) -> Quantity:
-        return "soil_temperature_c" if self._settings.in_soil and quantity == "temperature_c" else quantity
-
-    def _value(self, topic: str, field: Field) -> float | Fault:
-        value = convert(field.quantity, field.value, field.unit or self._settings.units.get(field.quantity))
-        if value is not None:
-            return value
-        seen = f"{field.value!r:.40} {field.unit or ''}".rstrip()
-        return Fault("invalid", "unreadable", f"{topic}: {field.path} is {seen}, not a measurement. Check the sensor")
+        named = (Field(quantity, path, follow(document, path)) for quantity, path in self._settings.fields.items())
+        return (
+            [field for field in named if field.value is not ABSENT]
+            if self._settings.fields
+            else recognise(topic, document)
+        )
 
     def _rivalry(self, quantity: Quantity, source: str, now_s: float) -> Fault | None:
         heard = self._heard.get(quantity, {})
@@ -79,7 +62,14 @@ class MqttDriver:
         if not rivals or now_s - rivals[0][1] > self._settings.max_age_s:
             return None
         detail = f"both [{rivals[0][0]}] and [{source}] give {quantity}. Choose one with topic, match or fields"
-        return Fault("invalid", "ambiguous", detail)
+        return Fault("invalid", "ambiguous", detail, retracts=True)
+
+
+def _value(topic: str, field: Field, unit: str | None) -> float | Fault:
+    if (value := convert(field.quantity, field.value, unit)) is not None:
+        return value
+    seen = f"{field.value!r:.40} {unit or '':.20}".rstrip()
+    return Fault("invalid", "unreadable", f"{topic}: {field.path} is {seen}, not a measurement. Check the sensor")
 
 
 def _radio(document: object) -> str:

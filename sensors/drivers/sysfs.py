@@ -11,7 +11,8 @@ _FOLDERS = {"iio": "bus/iio/devices/iio:device*", "hwmon": "class/hwmon/hwmon*",
 _AIR_CHANNELS = ("in_humidityrelative*", "humidity1_input", "in_concentration_co2*", "in_pressure*", "w1_slave")
 # The kernel may cut a long zone name short, so the SoC's prefixes are listed as well as the usual ending.
 _BOARD = re.compile(
-    r"thermal|^(aoss|audio|camss|cpu|ddr|gpu|nsp|pcie|soc|video|pm[a-z]*\d|pmic|tsens|acpitz|coretemp|k10temp|nvme)"
+    r"thermal|^(aoss|audio|camss|cpu|cpuss|ddrss|gpu|gpuss|nsp|pcie|soc|video)[-_\d]"
+    r"|^(pm[a-z]*\d|pmic|tsens|acpitz|coretemp|k10temp|nvme)"
 )
 
 
@@ -34,7 +35,8 @@ def parent_of(folder: Path) -> str:
 
 
 def is_the_board(folder: Path) -> bool:
-    return bool(_BOARD.search(name_of(folder))) or parent_of(folder).startswith("thermal_zone")
+    named_so = _BOARD.search(name_of(folder)) or parent_of(folder).startswith("thermal_zone")
+    return bool(named_so) and not any(folder.glob("*humidity*"))
 
 
 def farm_devices(driver: str, root: Path) -> list[Path]:
