@@ -1,24 +1,24 @@
 """An answer under way. Whatever becomes of the model, the grower ends up with all that code can say."""
 
-import logging
 import threading
 import time
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from typing import Protocol
 
 from edge.advice import reports
 from edge.advice.checks import Checker
+from edge.advice.overlap import gives, share
 from edge.advice.phrase import Phrase
 from edge.advisor.editor import Editor
 from edge.advisor.plan import ModelRun, Plan
 from edge.errors import ModelError
 from edge.exchange import Notice, Question, Reply, Status, StopReason
 from edge.generation import Outcome, generate
-from edge.wording import notice
-
-log = logging.getLogger(__name__)
+from edge.runtimes.base import KnowsItsVocabulary
+from edge.wording import notice, word
 
 _REASONS_SAID = 2
 
@@ -77,7 +77,7 @@ class Begun:
         else:
             outcome = Outcome("error" if plan.failure else "complete", 0, None, plan.failure)
         self._complete()
-        error = outcome.error and Notice(outcome.error.code, outcome.error.message)
+        error = Notice(outcome.error.code, outcome.error.message) if outcome.error else None
         reply = self._reply("error" if error else "ok", outcome.stop_reason, error)
         reply = replace(reply, trimmed_chars=outcome.trimmed_chars)
         self._on_reply(reply)
@@ -92,41 +92,52 @@ class Begun:
         return self._reply(status, "cancelled", error)
 
     def _run(self, run: ModelRun, cancel: threading.Event | None) -> Outcome:
-        editor, checker = self._editor, Checker(run.given)
-        reasons = self._reasons if run.opening else ()
-        try:
-            outcome = generate(
-                run.runtime, run.job, lambda sentence: editor.review(sentence, checker, run.opening, reasons), cancel
-            )
-        except BrokenPipeError:  # from the listener
-            raise
-        except Exception as error:
-            log.exception("The runtime failed in a way that it does not expect.")
-            return Outcome("error", 0, None, ModelError("internal", f"The runtime failed: {error!r}"))
-        codes = [*editor.dropped, *([outcome.overrun] if outcome.overrun else [])]
+        editor, reasons = self._editor, self._reasons if run.opening else ()
+        check = partial(self._check, run, Checker(run.given))
+        outcome = generate(
+            run.runtime, run.job, partial(editor.review, check=check, opening=run.opening, reasons=reasons), cancel
+        )
+        codes = [*editor.faults, *([outcome.overrun] if outcome.overrun else [])]
+        if editor.kept and self._out_of_its_depth(run):
+            codes.append("poor_chinese")
         self._warnings += [Phrase(f"notices.{code}") for code in dict.fromkeys(codes)]
         if not (editor.offered or run.opening or outcome.error or outcome.stop_reason == "cancelled"):
-            empty = ModelError(
-                "empty_answer", "The model ended without a word. Find out why with `agri-edge diagnose`."
-            )
-            return replace(outcome, error=empty)
+            message = "The model ended without a word. Find out why with `agri-edge diagnose`."
+            return replace(outcome, error=ModelError("empty_answer", message))
         return outcome
+
+    def _check(self, run: ModelRun, checker: Checker, sentence: str) -> str | None:
+        fault = checker.check(sentence)
+        # A model with no Chinese writes nonsense that no rule can tell from sense, so on a verdict it may only quote.
+        if not fault and run.opening and self._out_of_its_depth(run) and share(sentence, run.job.prompt) < 0.95:
+            return "gibberish"
+        return fault
+
+    def _out_of_its_depth(self, run: ModelRun) -> bool:
+        return (
+            self._plan.language == "zh"
+            and isinstance(run.runtime, KnowsItsVocabulary)
+            and not run.runtime.has_chinese()
+        )
 
     def _complete(self) -> None:
         """Say what the model did not."""
         findings, editor, run = self._plan.findings, self._editor, self._plan.run
         grounded = run is None or run.given.grounded
-        if findings.settled and grounded:
+        if (findings.settled and grounded) or (editor.kept and not grounded):
             return
         if not editor.kept:
             self._warnings.append(Phrase("notices.computed_answer"))
             editor.state(*findings.lead)
-            if not findings.settled:
-                editor.state(*self._reasons)
-            if not (findings.lead or editor.text):
+            if not editor.text:
                 editor.state(Phrase("reports.no_answer"), *reports.present(findings.situation, ()))
-        if findings.action and editor.kept < (2 if grounded else 1):  # one sentence is only the reason
-            editor.state(findings.action)
+        if findings.action and not findings.settled:
+            said = " ".join(editor.kept)
+            if not gives(word(self._plan.language, self._reasons[0]), said):
+                editor.state(*self._reasons[: 1 if said else None])
+            # One sentence is only the reason, unless it has the advice in it.
+            if len(editor.kept) < 2 and share(word(self._plan.language, findings.action), said) < 0.4:
+                editor.state(findings.action)
 
     def _reply(self, status: Status, stop_reason: StopReason, error: Notice | None) -> Reply:
         plan, editor, ended_at = self._plan, self._editor, time.monotonic()

@@ -1,12 +1,13 @@
 """Put an answer together from our own statements and those of the model's sentences that pass the checks.
 
-Nothing is said twice, and advice to heat is followed by the carbon monoxide warning, whoever gave it.
+Nothing of ours is said twice, and advice to heat is followed by the carbon monoxide warning, whoever gave it.
 """
 
 import time
 from collections.abc import Callable
 
-from edge.advice.checks import Checker, advises_heating
+from edge.advice.checks import advises_heating
+from edge.advice.overlap import share
 from edge.advice.phrase import Phrase
 from edge.exchange import Language
 from edge.wording import word
@@ -20,51 +21,56 @@ _IN_ITS_PLACE = {
     "claimed_action": "safety.no_control",
     "diagnosis": "safety.no_diagnosis",
 }
-_PATIENCE = 4  # sentences dropped in a row, after which more are not worth waiting for
+_PATIENCE = 4  # sentences left out in a row, after which more are not worth waiting for
 
 
 class Editor:
     def __init__(self, language: Language, on_text: Callable[[str], None]) -> None:
         self._language, self._on_text = language, on_text
+        self._space = "" if language == "zh" else " "
         self._gap = ""  # the line break in front of a dropped sentence goes to the next one
-        self._dropped_in_a_row = 0
+        self._left_out_in_a_row = 0
         self.text = ""
         self.first_text_at: float | None = None
-        self.offered = self.kept = 0
-        self.dropped: list[str] = []
+        self.offered = 0
+        self.kept: list[str] = []
+        self.faults: list[str] = []
 
     def state(self, *phrases: Phrase) -> None:
         """Say these in our own words, as one piece."""
-        if (text := word(self._language, *phrases)) not in self.text:
-            self._gap = self._gap if "\n" in self._gap else self._space()
+        unsaid = (phrase for phrase in phrases if not self.text or word(self._language, phrase) not in self.text)
+        if text := word(self._language, *unsaid):
+            self._gap = self._gap if "\n" in self._gap else self._space
             self._show(text)
 
-    def review(self, sentence: str, checker: Checker, opening: str, reasons: tuple[Phrase, ...]) -> bool:
-        """Show the model's sentence or drop it, and say whether to go on. `reasons` stand in for a bad first one."""
+    def review(
+        self, sentence: str, check: Callable[[str], str | None], opening: str, reasons: tuple[Phrase, ...]
+    ) -> bool:
+        """Show the model's sentence or leave it out, and say whether to go on.
+
+        The first one continues the `opening`, if there is one; `reasons` stand in for it when it is left out.
+        """
         body = sentence.lstrip()
         gap, first = sentence[: len(sentence) - len(body)], not self.offered
         self.offered += 1
-        if first and opening:
-            if body in self.text:  # it began by repeating the verdict
-                self.state(*reasons)
-                return True
-            body = body if "\n" in gap or body.startswith(opening) else opening + self._space() + body
-        self._gap = max(self._gap, self._space() if first else gap, key=lambda blank: (blank.count("\n"), len(blank)))
+        self._gap = max(self._gap, self._space if first else gap, key=lambda blank: (blank.count("\n"), len(blank)))
+        echo = bool(opening) and share(body, self.text) >= 0.9
+        if first and opening and "\n" not in gap and not body.startswith(opening):
+            body = opening + self._space + body
 
-        if fault := checker.check(body):
-            self.dropped.append(fault)
-            self._dropped_in_a_row += 1
-            self.state(*(reasons if first else ()))
-            if fault in _IN_ITS_PLACE:
-                self.state(Phrase(_IN_ITS_PLACE[fault]))
-        else:
-            self.kept += 1
-            self._dropped_in_a_row = 0
+        fault = check(body)
+        if not (fault or echo):
+            self.kept.append(body)
+            self._left_out_in_a_row = 0
             self._show(body)
-        return self._dropped_in_a_row < _PATIENCE
-
-    def _space(self) -> str:
-        return "" if self._language == "zh" else " "
+            return True
+        self.state(*(reasons if first else ()))
+        if fault:
+            self.faults.append(fault)
+        if fault in _IN_ITS_PLACE:
+            self.state(Phrase(_IN_ITS_PLACE[fault]))
+        self._left_out_in_a_row += 1
+        return self._left_out_in_a_row < _PATIENCE
 
     def _show(self, text: str) -> None:
         piece = self._gap + text if self.text else text

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Literal, Protocol, runtime_checkable
 
 from edge.config.schema import Sampler
 
@@ -39,3 +39,11 @@ class Runtime(Protocol):
 
     def close(self) -> None:
         """Release the model and end any child process."""
+
+
+@runtime_checkable
+class KnowsItsVocabulary(Protocol):
+    """A runtime that can tell whether its model was made for Chinese. Any other is taken to be."""
+
+    def has_chinese(self) -> bool:
+        """Asked only once the model has begun to answer."""

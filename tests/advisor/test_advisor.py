@@ -24,15 +24,17 @@ def test_the_verdict_is_said_before_the_model_runs_and_the_model_goes_on_from_it
     assert "攥不成团" in lead
     assert (answer.needs_model, model.jobs) == (True, [])
     reply = answer.finish()
-    assert model.jobs[0].prompt.endswith(f"<|im_start|>assistant\n{lead}这是因为")
+    assert model.jobs[0].prompt.endswith(f"<|im_start|>assistant\n{lead}这样判断是因为")
     assert model.jobs[0].max_tokens < 100
-    assert reply.answer == f"{lead}这是因为{model.text}"
+    assert reply.answer == f"{lead}这样判断是因为{model.text}"
     assert (reply.status, reply.topic, reply.verdict, reply.source) == ("ok", "water", "check", "model")
 
 
 def test_english_reads_as_one_paragraph():
-    reply = Staged(now=at("20:00"), runtime=Scripted(" the sun has set. Wait for morning.")).ask("Should I water now?")
-    assert reply.answer == "Now is not a good time to water. This is because the sun has set. Wait for morning."
+    reply = Staged(now=at("20:00"), runtime=Scripted(" it is after sunset. Wait for morning.")).ask(
+        "Should I water now?"
+    )
+    assert reply.answer == "Now is not a good time to water. I say so because it is after sunset. Wait for morning."
 
 
 def test_the_prompt_has_the_readings_and_only_the_facts_that_bear_on_the_question():
@@ -56,9 +58,9 @@ def test_the_prompt_has_the_readings_and_only_the_facts_that_bear_on_the_questio
     ],
 )
 def test_a_bad_sentence_is_dropped_and_the_good_one_kept(lie, code, in_its_place):
-    reply = Staged(now=at("20:00"), runtime=Scripted(f"太阳已经落山。{lie}多留意叶片。")).ask(WATER)
+    reply = Staged(now=at("20:00"), runtime=Scripted(f"现在太阳已经落山。{lie}多留意叶片。")).ask(WATER)
     assert lie not in reply.answer
-    assert reply.answer.endswith("多留意叶片。")
+    assert "多留意叶片。" in reply.answer
     assert in_its_place in reply.answer
     assert codes(reply.warnings) == [code]
 
@@ -202,3 +204,21 @@ def test_a_long_conversation_always_fits_the_context():
     for turn in range(8):
         assert staged.ask(f"请介绍{'量子' * 20 * turn}计算", conversation="c").status == "ok"
     assert max(len(job.prompt.encode()) + job.max_tokens for job in model.jobs) <= 2048 - 128
+
+
+def test_the_deciding_reason_is_given_even_when_the_model_gives_another():
+    staged = Staged(runtime=Scripted(" the air is 23.6°C. Keep the covers ready."))
+    answer = staged.past(lambda time: (8 if time.hour == 5 else 15, 70)).ask("will it freeze tonight").answer
+    assert answer.endswith("Keep the covers ready. Last night's low was 8°C.")
+
+
+def test_a_model_that_only_echoes_the_verdict_adds_nothing():
+    reply = Staged(now=at("20:00"), runtime=Scripted(" now is not a good time to water.")).ask("water now?")
+    assert (reply.answer, reply.source) == (Staged(now=at("20:00")).ask("water now?").answer, "rules")
+
+
+def test_a_model_with_no_chinese_may_only_quote_on_a_verdict_and_is_flagged_elsewhere():
+    model = Scripted("浇水会温度变化，而土壤探头的程度不够精心。")
+    model.has_chinese = lambda: False
+    assert Staged(runtime=model).ask(WATER).answer == Staged().ask(WATER).answer
+    assert codes(Staged(runtime=model).ask("请介绍一下量子计算").warnings) == ["poor_chinese"]
