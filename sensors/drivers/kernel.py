@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from sensors.drivers.sysfs import SYS, locate, name_of, text_of
+from sensors.drivers.sysfs import SYS, Locator, name_of, text_of
 from sensors.reading import Quantity
 from sensors.sample import AIR, Fault, Sample, SensorError, os_error, shown
 from sensors.settings import Kernel
@@ -31,11 +31,11 @@ _RETRIES, _RETRY_S = 2, 2.0
 class KernelDriver:
     def __init__(self, settings: Kernel, root: Path = SYS, sleep: Callable[[float], None] = time.sleep) -> None:
         self.quantities = AIR
-        self._settings, self._root, self._sleep = settings, root, sleep
+        self._settings, self._locator, self._sleep = settings, Locator(settings, root), sleep
 
     def read(self) -> Sample:
         try:
-            folder = locate(self._settings, self._root)
+            folder = self._locator.folder()
             present = {file.name for file in folder.iterdir()}
         except OSError as error:
             raise os_error(error.filename, error, "Check the device") from error

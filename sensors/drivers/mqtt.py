@@ -3,8 +3,6 @@
 One sensor is one device. When two sources give it the same quantity, neither is believed.
 """
 
-from paho.mqtt.client import topic_matches_sub
-
 from sensors.drivers.formats import Field, named_by_topic, recognise, stated_unit
 from sensors.drivers.payload import ABSENT, follow, measured_at, parse
 from sensors.reading import Quantity
@@ -25,6 +23,9 @@ class MqttDriver:
 
     def decode(self, topic: str, payload: bytes, retained: bool, now_s: float, wall_s: float) -> Sample | None:
         """None for a message that says nothing about this sensor. Raises only SensorError."""
+        # Imported here so that a one-shot command, which hears no messages, starts sooner.
+        from paho.mqtt.client import topic_matches_sub
+
         if not payload or not topic_matches_sub(self._settings.topic, topic):
             return None
         document = parse(payload)
@@ -68,8 +69,9 @@ class MqttDriver:
 def _value(topic: str, field: Field, unit: str | None) -> float | Fault:
     if (value := convert(field.quantity, field.value, unit)) is not None:
         return value
+    what = "the payload" if field.path == "." else field.path
     seen = f"{field.value!r:.40} {unit or '':.20}".rstrip()
-    return Fault("invalid", "unreadable", f"{topic}: {field.path} is {seen}, not a measurement. Check the sensor")
+    return Fault("invalid", "unreadable", f"{topic}: {what} is {seen}, not a measurement. Check the sensor")
 
 
 def _radio(document: object) -> str:

@@ -23,7 +23,7 @@ def parse(payload: bytes) -> object:
         raise SensorError("unreadable", f"a payload of {len(payload)} bytes is over {MAX_BYTES}. Check the topic")
     text = payload.decode("utf-8-sig", errors="replace").strip(" \t\r\n\0")
     if not text.startswith(("{", "[")):
-        return dict(parse_qsl(text)) if "=" in text else text.strip('"')
+        return dict(parse_qsl(text)) if re.match(r"[\w.-]+=", text) else text.strip('"')
     try:
         return json.loads(_NOT_A_NUMBER.sub(lambda found: found[1] or "null", text))
     except (ValueError, RecursionError) as error:

@@ -1,4 +1,4 @@
-"""Find a kernel device by name. Numbers follow probe order and change between boots, so each read looks again."""
+"""Find a kernel device by name. Numbers follow probe order and change between boots, so each read checks it again."""
 
 import re
 from pathlib import Path
@@ -51,14 +51,29 @@ def label(folder: Path, among: list[Path]) -> str:
     return name if sum(name_of(other) == name for other in among) == 1 else parent_of(folder)
 
 
-def locate(settings: Kernel | OneWire, root: Path) -> Path:
-    folder = settings.path or _by_name(settings.driver, settings.device, root)
-    if not folder.is_dir():
-        raise SensorError("not_found", f"{folder}: no such folder. Set path to the device's folder, or use device")
-    if is_the_board(folder):
-        detail = f'"{name_of(folder)}" measures the board itself, not the air. Choose another device'
-        raise SensorError("board_sensor", detail)
-    return folder
+class Locator:
+    """Remembers the last find, because a search reads the names of some fifty thermal zones."""
+
+    def __init__(self, settings: Kernel | OneWire, root: Path) -> None:
+        self._settings, self._root = settings, root
+        self._last: tuple[Path, str, str] | None = None
+
+    def folder(self) -> Path:
+        if self._last and self._last[0].is_dir() and _identity(self._last[0]) == self._last:
+            return self._last[0]
+        settings = self._settings
+        folder = settings.path or _by_name(settings.driver, settings.device, self._root)
+        if not folder.is_dir():
+            raise SensorError("not_found", f"{folder}: no such folder. Set path to the device's folder, or use device")
+        if is_the_board(folder):
+            detail = f'"{name_of(folder)}" measures the board itself, not the air. Choose another device'
+            raise SensorError("board_sensor", detail)
+        self._last = _identity(folder)
+        return folder
+
+
+def _identity(folder: Path) -> tuple[Path, str, str]:
+    return folder, name_of(folder), parent_of(folder)
 
 
 def _by_name(driver: str, device: str | None, root: Path) -> Path:

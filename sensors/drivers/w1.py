@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from sensors.drivers.sysfs import SYS, locate, text_of
+from sensors.drivers.sysfs import SYS, Locator, text_of
 from sensors.reading import Quantity
 from sensors.sample import Sample, SensorError, os_error, shown
 from sensors.settings import OneWire
@@ -15,7 +15,7 @@ _NO_CONVERSION = (85_000, 127_937)  # the power-on value, and the one given when
 class OneWireDriver:
     def __init__(self, settings: OneWire, root: Path = SYS) -> None:
         self.quantities: tuple[Quantity, ...] = ("soil_temperature_c" if settings.in_soil else "temperature_c",)
-        self._settings, self._root = settings, root
+        self._locator = Locator(settings, root)
 
     def read(self) -> Sample:
         try:
@@ -26,7 +26,7 @@ class OneWireDriver:
 
     def _convert(self) -> Sample:
         try:
-            file = locate(self._settings, self._root) / "w1_slave"
+            file = self._locator.folder() / "w1_slave"
             text = text_of(file)
         except OSError as error:
             raise os_error(error.filename or "w1_slave", error, "Check the probe's wiring") from error
