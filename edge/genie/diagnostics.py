@@ -21,9 +21,10 @@ _REMEDIES = {
 }
 _LAST_RESORTS = {
     "create the dialog config|GenieDialogConfig": "Genie refused the config. `agri-edge genie-config` prints it.",
-    "create the dialog|GenieDialog_create": "Check that the bundle was copied whole and that its context size is the export's.",
+    "create the dialog|GenieDialog_create": "Check that the bundle was copied whole, and its context size.",
 }
 _COMPLAINT = re.compile(r"error|\berr\b|fail|unknown|cannot|not found", re.IGNORECASE)
+_BANNER = re.compile(r"Using libGenie\.so version( [\d.]+)")
 _LINE_BYTES = 2000
 
 
@@ -72,10 +73,10 @@ class Diagnostics:
         return self.error("has no room for this prompt in its context", remedy=remedy)
 
     def _note(self, line: str) -> None:
-        if banner := re.match(r"Using libGenie\.so version( [\d.]+)", line):
+        if banner := _BANNER.match(line):
             self._version = banner[1]
         elif line:
             self._last.append(line)
-            if not self._known and _COMPLAINT.search(line) and not line.startswith(("[INFO", "[WARN")):
+            if not self._known and not line.startswith(("[INFO", "[WARN")) and _COMPLAINT.search(line):
                 self._known = next(((line, r) for key, r in _REMEDIES.items() if re.search(key, line)), None)
                 self._first = [*self._first, line][:3]

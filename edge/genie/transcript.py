@@ -38,6 +38,8 @@ class Transcript:
 
     def finish(self) -> str:
         """The rest of the answer. A character that the token cap cut in two is dropped."""
+        if not self._echoed and not self._begun:
+            self._held = self._held.partition(_ECHO)[0]  # it died in the echo, which is the user's text
         self._held += b"\n"
         closings = [*_CLOSING.finditer(self._held)]
         self.ended = bool(closings) and closings[-1][0] == _END
@@ -51,8 +53,7 @@ class Transcript:
             if not self._begun:  # there is no [BEGIN] when a stop string held the first token back
                 self.aside += b"".join(_NOISE.findall(text))
                 text = _NOISE.sub(b"", text).lstrip() if self._echoed else b""
-        if self._echoed or _ECHO not in self._held:
-            self.aside += self._held
+        self.aside += self._held
         return self._decoder.decode(text)
 
     def _begin(self) -> bool:

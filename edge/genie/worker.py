@@ -2,6 +2,7 @@
 
 It imports only the standard library. Requests come on stdin and replies go to stdout, one JSON object a line:
 
+    {}                                                 ->  {"status": 0}
     {"config": TEXT}                                   ->  {"status", "call"}
     {"prompt": TEXT, "sampler": TEXT, "max_tokens": N} ->  {"token": TEXT}..., then {"status", "call"}
 
@@ -110,9 +111,10 @@ def main() -> None:
         genie = _Genie(sys.argv[1], parent)
     except (OSError, AttributeError) as error:
         sys.exit(f"Cannot load libGenie: {error}")
-    while request := parent.request():
+    while True:
         try:
-            (genie.create if "config" in request else genie.query)(**request)
+            if request := parent.request():
+                (genie.create if "config" in request else genie.query)(**request)
             parent.reply(status=0)
         except _StatusError as error:
             parent.reply(call=error.args[0], status=error.args[1])

@@ -24,6 +24,7 @@ _CHARS_PER_TOKEN = 32
 _SPARE_CHARS = 1024
 _MIN_PIECE_CHARS = 8
 _MAX_OUTPUT_BYTES = 8 * 2**20
+_ASIDE_BYTES = 2**16  # of stray output, a cause is looked for in this much at each end
 
 
 class GenieCli:
@@ -94,7 +95,8 @@ class _Run:
 
     def _finish(self) -> str:
         rest = self._transcript.finish()
-        self._diagnostics.feed(b"\n" + self._transcript.aside)
+        aside = self._transcript.aside
+        self._diagnostics.feed(b"\n" + aside[:_ASIDE_BYTES] + aside[_ASIDE_BYTES:][-_ASIDE_BYTES:])
         return rest
 
     def _ending(self, status: int, profile: Path) -> Ending:

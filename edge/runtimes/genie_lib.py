@@ -73,12 +73,7 @@ class GenieLib:
 
     def _idle_worker(self, stop: threading.Event) -> "_Worker | None":
         """None if stopped first."""
-        if self._worker:
-            try:
-                self._worker.settle(stop)
-            except ModelError:  # that was an abandoned request, whose failure is not this job's
-                self.close()
-        if self._worker and not self._worker.usable:
+        if self._worker and self._worker.is_spent(stop):
             self.close()
         if not self._worker:
             self._worker = self._start(stop)
@@ -113,10 +108,20 @@ class _Worker:
         self._overflowed = False
         self._request(config=json.dumps(config))
 
-    @property
-    def usable(self) -> bool:
-        """On some releases a reset does not recover a dialog that overflowed."""
-        return self._child.status is None and not self._overflowed
+    def is_spent(self, stop: threading.Event) -> bool:
+        """Whether it died or failed since the last job, which should not cost the next job its answer."""
+        try:
+            self.settle(stop)
+            if self._overflowed:  # on some releases a reset does not recover the dialog
+                return True
+            if not self._busy:
+                self._request()  # a dying process has no exit status yet, but cannot reply either
+                self.settle(stop)
+        except ModelError as error:
+            if error.code == "timeout":
+                raise
+            return True
+        return False
 
     def settle(self, stop: threading.Event) -> None:
         """Wait for the load, or for an abandoned query, to end."""
