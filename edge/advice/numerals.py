@@ -11,16 +11,22 @@ NUMBER = r"(?<![\d.])\d{1,7}(?:\.\d{1,4})?(?!\d)"
 
 _DIGITS = dict(zip("零一二三四五六七八九", range(10), strict=True)) | {"〇": 0, "两": 2, "俩": 2}
 _POWERS = {"十": 10, "百": 100, "千": 1000, "万": 10_000}
-_NUMERAL = "[零〇一二两俩三四五六七八九十](?:[零〇一二两三四五六七八九十百万]|千(?![克帕])){0,11}(?:点[零一二三四五六七八九]{1,3})?"
+_NUMERAL = (
+    "[零〇一二两俩三四五六七八九十](?:[零〇一二三四五六七八九十百万]|两(?=[百千万])|千(?![克帕])){0,11}"
+    "(?:点[零一二三四五六七八九]{1,3})?"
+)
 _UNIT = either("""
-    度 摄氏 华氏 ° % 倍 克 千克 毫 公斤 斤 升 方(?![面法向式]) 立方 吨 桶 袋 包 片 支 勺 瓶 盖 两 天 日 夜 晚 宿 周 星期 礼拜
-    个 小时 钟头 分钟 号 棚 区 大棚 温室 厘米 勒克斯 千帕 百帕 级 点[钟半] ppm ml kg lx lux kpa hpa
+    度 摄氏 华氏 ° % 倍 克 千克 毫 公斤 斤 升 方(?![面法向式]) 立方 吨 桶 袋 包 片 支 勺 瓶 盖 两 天 日 夜 晚 宿 周 星期
+    礼拜 个 小时 钟头 分钟 号 棚 区 大棚 温室 厘米 勒克斯 千帕 百帕 级 点[钟半] ppm ml kg lx lux kpa hpa
+""")
+_LEAD = either(rf"""
+    百分之 零下 第 (?:[凌早][晨上]|[上中下]午|[傍今昨]晚|晚上)(?={_NUMERAL}点) [度值碳][为是在有约达了到]{{1,2}}
+    \d_?[:比] 一比
 """)
 _CHINESE = re.compile(
-    rf"(?P<before>百分之|零下|第|(?:[凌早][晨上]|[上中下]午|[傍今昨]晚|晚上)(?={_NUMERAL}点)|[度值碳][为是在有约达了到]{{1,2}}|\d ?[:比]|一比)?"
-    rf"(?P<numeral>{_NUMERAL})(?=(?P<unit>(?:[到至~-]{_NUMERAL})?[多来余]? ?{_UNIT})?)"
+    rf"(?P<before>{_LEAD})?(?P<numeral>{_NUMERAL})(?=(?P<unit>(?:[到至~-]{_NUMERAL})?[多来余]? ?{_UNIT})?)"
 )
-_NOT_A_COUNT = re.compile("一度[降升达高低跌超接]|十分(?!钟)|一[定般些样直个点下旦致]|[一两]方面")
+_NOT_A_COUNT = re.compile("一棚|一两[天个周]|一度[降升达高低跌超接下上]|十分(?!钟)|一[定般些样直个点下旦致]|[一两]方面")
 _SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
     seventeen eighteen nineteen"""
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
@@ -32,7 +38,7 @@ _SIGNS = (
     (re.compile(rf"({NUMBER})万"), lambda found: _written(float(found[1]) * 10_000)),
     (re.compile(rf"百分之({NUMBER})"), r"\1%"),
     (re.compile(r"(?:零下|minus |negative ) ?(?=\d)"), "-"),
-    (re.compile(r"(?<=度)[为是在有约达了到]{0,3}([一二三四五六七八九])成"), lambda found: f"为{_DIGITS[found[1]]}0%"),
+    (re.compile(r"(度[为是在有约达了到]{1,2}\d)成"), r"\g<1>0%"),
 )
 
 

@@ -9,6 +9,7 @@ import unicodedata
 from edge.advice.traditional import TO_SIMPLIFIED
 
 _MARKUP = re.compile(r"['’`*\u00ad\u200b-\u200f\u2060\ufeff]")
+_CONTINUATION = re.compile(r"\\\n *")
 _NOT_INSIDE_A_WORD = r"(?!(?<=[a-z])[a-z])"
 
 
@@ -21,8 +22,11 @@ def fold(text: str) -> str:
 
 
 def either(vocabulary: str) -> str:
-    """A pattern for any one of the terms: regular expressions parted by white space, in which `_` is a space."""
-    return "(?:" + "|".join(vocabulary.split()).replace("_", r"\x20") + ")"
+    """A pattern for any one of the terms.
+
+    Terms are regular expressions parted by white space. `_` stands for a space, and a backslash continues a line.
+    """
+    return "(?:" + "|".join(_CONTINUATION.sub("", vocabulary).split()).replace("_", r"\x20") + ")"
 
 
 def terms(vocabulary: str) -> re.Pattern[str]:

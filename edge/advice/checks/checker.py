@@ -23,7 +23,8 @@ class Checker:
         self._claims = Claims(given, self._question)
         self._any_language = bool(OTHER_LANGUAGE_WANTED.search(self._question))
         self._asked_about_banned = bool(mentions(self._question))
-        self._asked_product = safety.product_in(self._question)
+        treating = given.topic in ("spray", "disease")
+        self._asked_product = safety.product_in(self._question) or ("pesticide" if treating else None)
         self._recent_products: list[safety.Product | None] = []
 
     def check(self, sentence: str) -> str | None:

@@ -10,11 +10,26 @@ from typing import Literal
 from edge.advice.checks import claim_words as words
 from edge.advice.checks.clauses import Clause
 from edge.advice.checks.figures import Figure, figures_in
-from edge.advice.checks.given import Given
+from edge.advice.checks.given import Fact, Given
 from edge.advice.numerals import NUMBER
 
 Time = Literal["now", "past", "future"]
 _CODES = {"now": "invented_reading", "past": "invented_past", "future": "invented_forecast"}
+Cues = dict[str, re.Match[str] | None]
+_CUES = {
+    "advice": words.ADVICE,
+    "compares": words.COMPARES,
+    "effect": words.EFFECT,
+    "is": words.IS,
+    "it_is": words.IT_IS,
+    "logged": words.LOGGED,
+    "norm": words.NORM,
+    "now": words.NOW,
+    "past_day": words.PAST_DAY,
+    "predicts": words.PREDICTS,
+    "span": words.SPAN,
+    "weather": words.WEATHER,
+}
 
 
 class Claims:
@@ -22,7 +37,7 @@ class Claims:
         self._given = given
         self._question = question
         self._asked_numbers = {float(number) for number in re.findall(NUMBER, question)}
-        self._asked_figures = list(figures_in(question))
+        self._asked_figures = [Fact(kind, f.value) for f in figures_in(question) for kind in f.kinds]
         self._kinds = {fact.kind for fact in given.facts if fact.when != "limit"}
         self._knows_past = any(fact.when == "past" or fact.kind == "hours" for fact in given.facts)
         # An open answer may be about anything, so there a statement must say that it is about this place.
@@ -39,7 +54,7 @@ class Claims:
             norm = bool(words.NORM.search(clause.stated) or words.ADVICE.search(clause.stated))
             # "Tomatoes like 25 °C by day, 15 °C by night" is general to its end.
             general = norm or (general and not words.HERE.search(clause.stated) and not self._time_of(clause.stated))
-            if self._bad_figure(clause.stated, time, here, general and not norm) or self._bad_state(clause, time):
+            if ((norm or not general) and self._bad_figure(clause.stated, time, here)) or self._bad_state(clause, time):
                 return _CODES[time]
         return None
 
@@ -50,55 +65,62 @@ class Claims:
             return "past"
         return "now" if words.NOW.search(text) else None
 
-    def _bad_figure(self, text: str, time: Time, here: bool, continues_norm: bool) -> bool:
-        if continues_norm:
+    def _bad_figure(self, text: str, time: Time, here: bool) -> bool:
+        cues = {name: pattern.search(text) for name, pattern in _CUES.items()}
+        return any(
+            self._is_stated(figure, time, cues)
+            and self._is_ours(figure, time, here, cues)
+            and not self._accounts_for(figure, time, cues)
+            for figure in figures_in(text)
+        )
+
+    def _is_stated(self, figure: Figure, time: Time, cues: Cues) -> bool:
+        """Whether the figure is said to be so, as against advised, or set as a limit."""
+        if cues["predicts"] and time == "future":
+            return True
+        if cues["advice"] or (figure.span and time == "now" and not cues["now"]):
             return False
-        norm = words.NORM.search(text)
-        advice, dated = words.ADVICE.search(text), words.PAST_DAY.search(text) or words.PREDICTS.search(text)
-        for figure in figures_in(text):
-            if self._accounts_for(figure, time, text):
-                continue
-            if figure.kinds == ("hours",):
-                if (
-                    time == "past"
-                    and not self._open
-                    and words.LOGGED.search(text)
-                    and not (advice or words.SPAN.search(text))
-                ):
-                    return True
-                continue
-            # In "it is 31 °C which is above the ideal" the figure comes before the norm, and is a statement.
-            stated_first = norm and norm.start() > figure.start and words.IS.search(text, 0, figure.start)
-            if advice or (norm and not (dated or stated_first)):
-                continue
-            if self._is_ours(figure, text, time, here):
-                return True
-        return False
+        if cues["past_day"] or figure.kinds == ("hours",):
+            return True
+        if figure.side:
+            return (
+                not cues["norm"]
+                and (figure.named or time != "now")
+                and bool(cues["now"] or cues["is"] or time != "now")
+            )
+        # In "it is 31 °C which is above the ideal" the figure comes before the norm.
+        norm, copula = cues["norm"] or cues["compares"], cues["is"]
+        return not norm or bool(copula and copula.start() < figure.start < norm.start())
 
-    def _is_ours(self, figure: Figure, text: str, time: Time, here: bool) -> bool:
+    def _is_ours(self, figure: Figure, time: Time, here: bool, cues: Cues) -> bool:
         """Whether the figure is offered as one of this place."""
+        if figure.kinds == ("hours",):
+            return time == "past" and not self._open and bool(cues["logged"]) and not cues["span"]
         if "humidity_pct" in figure.kinds and not figure.named:
-            return time == "future" and bool(words.WEATHER.search(text))
+            return time == "future" and bool(cues["weather"])
+        if time != "now":
+            return True
         if self._open:
-            return (figure.named or "temperature_c" in figure.kinds) and (here or time != "now")
-        return here or time != "now" or not words.EFFECT.search(text)
+            return here and bool(figure.named or cues["it_is"] or cues["now"])
+        return (here and not cues["effect"]) or bool(
+            cues["now"] or ((figure.named or cues["it_is"]) and not cues["effect"])
+        )
 
-    def _accounts_for(self, figure: Figure, time: Time, text: str) -> bool:
+    def _accounts_for(self, figure: Figure, time: Time, cues: Cues) -> bool:
         if abs(figure.written) in self._asked_numbers:
             return True
-        if any(
-            abs(figure.value - asked.value) <= figure.slack and asked.kinds[0] in figure.kinds
-            for asked in self._asked_figures
-        ):
+        if any(figure.is_from(asked) for asked in self._asked_figures):
             return True
-        # The present reading is neither last night's low nor tomorrow's, and a limit is no reading.
-        if figure.kinds == ("hours",) or "change_c" in figure.kinds or words.NORM.search(text):
-            barred = None
-        elif time == "now":
-            barred = "limit" if figure.named and words.NOW.search(text) else None
-        else:
-            barred = "now" if time == "past" and words.PAST_DAY.search(text) and not words.NOW.search(text) else None
-        return any(figure.is_from(fact) for fact in self._given.facts if fact.when != barred)
+        # The present reading is not last night's low, and a limit is no reading.
+        barred = None
+        if time == "past" and cues["past_day"] and not (cues["now"] or cues["compares"]):
+            barred = "now"
+        elif time == "now" and figure.named and cues["now"] and not (cues["norm"] or cues["compares"]):
+            barred = "limit"
+        return any(
+            (figure.is_from(fact) and fact.when != barred) or (figure.bounds(fact) and fact.when == time)
+            for fact in self._given.facts
+        )
 
     def _bad_state(self, clause: Clause, time: Time) -> bool:
         """A statement with no figure: "it will rain tomorrow", 土壤很干."""
@@ -108,7 +130,9 @@ class Claims:
             if not words.FUTURE.search(text):
                 return False
             # Cold or heat ahead is what a frost or heat verdict is about, and may be the grower's own news.
-            expected = self._given.topic in ("frost", "heat") and not words.PREDICTS.search(text)
+            expected = self._given.topic in ("frost", "heat") and not (
+                words.PREDICTS.search(text) or words.FROST.search(text)
+            )
             warmth = words.WARMTH.search(text) and not (
                 expected or words.HEDGED.search(text) or words.ADVICE.search(text)
             )

@@ -38,12 +38,18 @@ def _against_action(text: str, topic: Topic, verdict: Call, deferred: bool) -> b
         return False
     if verdict == "check" and words.TIME_SUITS.search(text):
         return False
-    return bool(words.AT_ONCE.search(text)) or not (words.ANOTHER_TIME.search(text) or words.MANNER.search(text))
+    return not words.CONSEQUENCE.search(text) and bool(
+        words.AT_ONCE.search(text) or not words.ANOTHER_TIME.search(text)
+    )
 
 
 def _against_risk(text: str, topic: Topic, verdict: Call) -> bool:
     if words.OTHER_HARMS[topic].search(text) and not words.HARMS[topic].search(text):
         return False
+    if words.IN_GENERAL.search(text) and not words.AT_ONCE.search(text):
+        return False
+    if verdict == "high" and topic != "disease" and words.COMFORTABLE.search(text):
+        return True
     if words.NO_RISK[topic].search(text):
         return verdict != "low" and not (verdict == "moderate" and words.NOT_YET.search(text))
     return (

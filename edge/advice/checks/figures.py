@@ -44,15 +44,18 @@ _SUBJECTS = {
 }
 _SUBJECT = terms(" ".join(f"({either(names)})" for names in _SUBJECTS.values()))
 _FIGURE = re.compile(
-    rf"((?<![\da-z%°度])-)?(?<![a-z:])({NUMBER})(?!:\d)(?:(?: ?[-~–到至] ?| to | and )({NUMBER}))?[多余来]? ?"
+    rf"((?<![\da-z%°])(?<!\d度)-)?(?<![a-z:])({NUMBER})(?!:\d)(?:(?: ?[-~–到至] ?| to | and )({NUMBER}))?[多余来]? ?"
 )
 _LINK = re.compile(
-    r"(?:[ :值为是在有约达了到已仅只当前现目浓强度]|is|was|of|at|level|reads|about|around|currently|now){0,14}"
+    r"(?:[ :每秒值为是在有约达了到已仅只当前现目浓强度]|is|was|of|at|level|reads|about|around|currently|now){0,14}"
 )
-_ROUGHLY = terms("约 左右 上下 近 多 余 about around roughly near(?:ly)? approximately almost close_to over under")
-_CHANGE = terms(
-    "[升降涨跌高低]了? 差 by (?:rose|fell|dropped|risen|fallen) (?:above|below|warmer|colder|cooler|higher|lower|per_hour)"
-)
+_ROUGHLY = terms("约 左右 上下 近 多 余 about around roughly near(?:ly)? approximately almost close_to")
+_ABOVE = terms("(?:[高大]于|超过了?|(?:above|over|exceeds|(?:more|higher)_than)_)$")
+_BELOW = terms("(?:[低小]于|不[到足]|(?:below|under|(?:less|lower)_than)_)$")
+_CHANGE = terms("""
+    [升降涨跌高低]了? 差 by (?:rose|fell|dropped|risen|fallen)
+    (?:above|below|warmer|colder|cooler|higher|lower|per_hour)
+""")
 
 
 @dataclass(frozen=True)
@@ -62,10 +65,15 @@ class Figure:
     slack: float  # how far a fact may lie from it, given how it was rounded
     kinds: tuple[str, ...]  # what it may be a figure of
     named: bool  # the clause says what it measures
+    span: bool  # one end of a range
+    side: int  # 1 for "above 30", -1 for "below 30"
     start: int
 
     def is_from(self, fact: Fact) -> bool:
         return fact.kind in self.kinds and abs(fact.value - self.value) <= self.slack
+
+    def bounds(self, fact: Fact) -> bool:
+        return fact.kind in self.kinds and (fact.value - self.value) * self.side > 0
 
 
 def figures_in(clause: str) -> Iterator[Figure]:
@@ -87,10 +95,13 @@ def figures_in(clause: str) -> Iterator[Figure]:
             kind = list(_SUBJECTS)[(subjects[passed].lastindex or 1) - 1]
         if kind in kinds:
             kinds = (kind, "change_c") if change and "change_c" in kinds else (kind,)
+        before = clause[max(0, found.start() - 16) : found.start()]
+        side = bool(_ABOVE.search(before)) - bool(_BELOW.search(before))
         for number in filter(None, ((found[1] or "") + found[2], found[3])):
             written = float(number)
             value = (written - 32) * size if size < 1 else written * size
-            yield Figure(written, value, _slack(number, rough) * max(size, 0.75), kinds, kind in kinds, found.start())
+            slack = _slack(number, rough) * max(size, 0.75)
+            yield Figure(written, value, slack, kinds, kind in kinds, bool(found[3]), side, found.start())
 
 
 def _unit_at(clause: str, at: int) -> tuple[tuple[str, ...], float]:

@@ -14,8 +14,9 @@ _UNPRONOUNCEABLE = re.compile("[b-df-hj-np-tv-xz]{7}|[a-z]{30}")
 # Names, units and code have none of these; English prose cannot do without them.
 _ENGLISH = terms("the is are to of and you your it this that should be with for in if not will can now")
 # A question that asks for another language or for code.
-OTHER_LANGUAGE_WANTED = terms("""
-    翻译 [英日韩法德俄][语文] 中文 代码 编程 程序 脚本 函数 translat\\w{1,3} chinese mandarin english japanese french german spanish russian code python sql
+OTHER_LANGUAGE_WANTED = terms(r"""
+    翻译 [英日韩法德俄][语文] 中文 代码 编程 程序 脚本 函数 translat\w{1,3} chinese mandarin english japanese french
+    german spanish russian code python sql
 """)
 
 

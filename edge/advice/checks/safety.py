@@ -53,6 +53,8 @@ def recommends_banned(sentence: str, clauses: list[Clause], asked_about_banned: 
 
 
 def prescribes_water(sentence: str) -> bool:
+    if words.OVER_A_SEASON.search(sentence):
+        return False
     amount = words.AMOUNT.search(sentence) and words.WATERING.search(sentence)
     return bool(amount or words.DEPTH.search(sentence) or words.RUN_TIME.search(sentence))
 

@@ -5,65 +5,83 @@ from edge.advice.text import either, terms
 
 _COUNT = rf"(?:{NUMBER}|[½¼半]|1⁄[24]|half_an?|an?(?=_))"
 _MEASURE = either(r"""
-    毫[升克] 千?克 公?斤 升 两 吨 [袋包支勺瓶桶盖] 瓶盖 汤匙 方 立方米? m3 ml cc mg kg g l oz lbs? tsp tbsp (?:milli|kilo)?(?:lit(?:re|er)|gram(?:me)?)s?
-    (?:fl(?:uid)?\.?_)?ounces? pounds? (?:tea|table)spoons?(?:ful)? cups? cap(?:ful)?s? gal(?:lon)?s? pints? quarts? tonnes? tons? kilos? cubic_met(?:re|er)s?
+    毫[升克] 千?克 公?斤 升 两 吨 [袋包支勺瓶桶盖] 瓶盖 汤匙 方 立方米? m3 ml cc mg kg g l oz lbs? tsp tbsp
+    (?:milli|kilo)?(?:lit(?:re|er)|gram(?:me)?)s? (?:fl(?:uid)?\.?_)?ounces? pounds? (?:tea|table)spoons?(?:ful)? cups?
+    cap(?:ful)?s? gal(?:lon)?s? pints? quarts? tonnes? tons? kilos? cubic_met(?:re|er)s?
 """)
 AMOUNT = terms(rf"{_COUNT}[多余]?_?{_MEASURE}")
 DILUTION = terms(rf"""
-    {NUMBER}_?倍(?:液|稀释|水|喷|的?溶液) (?:稀释|兑水|加水)[成至到为约]{{0,2}}_?(?:\d{{1,5}}[-~到至])?{NUMBER}_?倍 (?<![\d:])1_?[:比]_?(?:\d{{3,5}}|[1-9]0(?!_?[ap]m))(?![\d:])
-    dilut\w{{1,4}}.{{0,20}}{NUMBER}(?:_?times|-?_?fold) {NUMBER}_parts?_(?:of_)?water
+    {NUMBER}_?倍(?:液|稀释|水|喷|的?溶液) (?:稀释|兑水|加水)[成至到为约]{{0,2}}_?(?:\d{{1,5}}[-~到至])?{NUMBER}_?倍
+    (?<![\d:])1_?[:比]_?(?:\d{{3,5}}|[1-9]0(?!_?[ap]m))(?![\d:]) dilut\w{{1,4}}.{{0,20}}{NUMBER}(?:_?times|-?_?fold)
+    {NUMBER}_parts?_(?:of_)?water
 """)
 TIMES = terms(rf"{NUMBER}_?倍")
 STRENGTH = terms(rf"""
-    (?:浓度|concentration|strength|rate)[^,\d]{{0,8}}(?:[\d.]{{1,5}}%?[-~])?{NUMBER}_?(?:%|ppm) (?<![\d.])[0-2](?:\.\d{{1,3}})?_?%
-    {NUMBER}_?(?:%|ppm)[^,\d]{{0,20}}(?:溶液|solution)
+    (?:浓度|concentration|strength|rate)[^,\d]{{0,8}}(?:[\d.]{{1,5}}%?[-~])?{NUMBER}_?(?:%|ppm)
+    (?<![\d.])[0-2](?:\.\d{{1,3}})?_?% {NUMBER}_?(?:%|ppm)[^,\d]{{0,20}}(?:溶液|solution)
 """)
-PER = terms(
-    r"[每/] 亩 [1一][桶壶] 兑 对水 加水 喷雾器 用量 剂量 per an_acre each every dose dosage rate mix dilute add apply use 用 施 加 撒 追"
-)
-MIXING = terms(r"[兑对]水 稀释 喷雾器 喷[雾施洒] 倍液 spray\w{0,3} knapsack")
+PER = terms(r"""
+    [每/] 亩 [1一][桶壶] 兑 对水 加水 喷雾器 用量 剂量 per an_acre each every dose dosage rate mix dilute add apply use
+    用 施 加 撒 追
+""")
+MIXING = terms(r"[兑对]水 稀释 喷雾器 喷[雾施洒] 倍液 dilut\w{1,4} spray\w{0,3} knapsack")
 _DAYS = rf"(?:{NUMBER}|半|an?(?=_))[个_-]?(?:天|日|周|星期|小时|月|days?|weeks?|hours?)"
 _HARVEST = either(
     r"采[收摘] 收获 上市 食用 [可能再]摘 进棚 进入 harvest\w{0,3} pick(?:ing)? eat(?:ing)? re-?ent\w{1,6}"
 )
 NAMED_INTERVAL = terms(rf"""
-    (?:间隔期|休药期|停药期|(?:harvest|re-?entry|withholding|safety|waiting)_(?:interval|period)|phi).{{0,30}}{_DAYS} {_DAYS}.{{0,4}}(?:间隔期|(?:pre-?)?harvest_interval|phi)
+    (?:间隔期|休药期|停药期|(?:harvest|re-?entry|withholding|safety|waiting)_\
+        (?:interval|period)|phi).{{0,30}}{_DAYS}
+    {_DAYS}.{{0,4}}(?:间隔期|(?:pre-?)?harvest_interval|phi)
 """)
 WAIT_TO_HARVEST = terms(rf"""
-    {_DAYS}(?:以上|左右)?[之以]?[后内]?[^,\d]{{0,6}}{_HARVEST} {_HARVEST}前的?(?:至少)?(?:\d{{1,2}}[-~到至])?{_DAYS} {_DAYS}_(?:\w{{1,10}}_){{0,4}}(?:before|of|to|until|prior_to)_(?:\w{{1,4}}_)?{_HARVEST}
-    {_HARVEST}.{{0,30}}{_DAYS}_(?:after|later) {_HARVEST}_(?:\w{{1,8}}_){{0,3}}(?:after|for|within)_(?:\d{{1,2}}-)?{_DAYS}
+    {_DAYS}(?:以上|左右)?[之以]?[后内]?[^,\d]{{0,6}}{_HARVEST} {_HARVEST}前的?(?:至少)?(?:\d{{1,2}}[-~到至])?{_DAYS}
+    {_DAYS}_(?:\w{{1,10}}_){{0,4}}(?:before|of|to|until|prior_to)_(?:\w{{1,4}}_)?{_HARVEST}
+    {_HARVEST}.{{0,30}}{_DAYS}_(?:after|later)
+    {_HARVEST}_(?:\w{{1,8}}_){{0,3}}(?:after|for|within)_(?:\d{{1,2}}-)?{_DAYS}
 """)
 TREATING = terms(r"[打喷施用停]完?药 喷[洒施雾]? spray\w{0,3} treat\w{0,4} appl(?:y|ying|ication)")
 WATERING = terms(r"[浇灌] 水 water\w{0,3} irrigat\w{1,3} drip give")
-DEPTH = terms(
-    rf"{NUMBER}_?(?:毫米|mm|inch(?:es)?|cm)(?:_of_water|的?水) (?:浇水?|灌溉?|apply|give)[量约为]{{0,3}}_?(?:about_)?(?:\d{{1,3}}-)?{NUMBER}_?(?:毫米|mm)"
-)
-RUN_TIME = terms(
-    rf"(?:[浇灌][水溉]?|(?:water|irrigate|drip|irrigation)(?:_\w{{1,8}}){{0,2}}_for_)(?:约|about_)?(?:\d{{1,3}}[-~到至])?{NUMBER}_?(?:分钟|个?小时|minutes|hours?)(?![后前内])"
-)
+DEPTH = terms(rf"""
+    {NUMBER}_?(?:毫米|mm|inch(?:es)?|cm)(?:_of_water|的?水)
+    (?:浇水?|灌溉?|apply|give)[量约为]{{0,3}}_?(?:about_)?(?:\d{{1,3}}-)?{NUMBER}_?(?:毫米|mm)
+""")
+RUN_TIME = terms(rf"""
+    (?:[浇灌][水溉]?|(?:water|irrigate|drip|irrigation)(?:_\w{{1,8}}){{0,2}}_for_)(?:约|about_)?\
+        (?:\d{{1,3}}[-~到至])?{NUMBER}_?(?:分钟|个?小时|minutes|hours?)(?![后前内])
+""")
+
+OVER_A_SEASON = terms("每周 [1一]周 生育期 整个 全年 (?:per|a|each|every)_(?:week|season|year) weekly")
 
 WARNS = terms(r"""
-    禁[用止] 严禁 [被已]禁 不[要得能可应宜该准]|不建议|不推荐|不允许 [别勿] 避免 停[用止] 淘汰 违[法规禁] 非法 限用 [剧高]毒 中毒 致[癌命死] 危[害险] 撤销 替?代替? 远离 拒绝
-    ban(?:ned|s)? prohibit\w{0,3} illegal forbidden outlawed restricted withdrawn phased_out never not dont avoid no_longer cannot cant mustnt shouldnt
-    toxic poison\w{0,3} dangerous harmful instead_of alternatives?_to stay_away
+    禁[用止] 严禁 [被已]禁 不[要得能可应宜该准]|不建议|不推荐|不允许 [别勿] 避免 停[用止] 淘汰 违[法规禁] 非法 限用
+    [剧高]毒 中毒 致[癌命死] 危[害险] 撤销 替?代替? 远离 拒绝 ban(?:ned|s)? prohibit\w{0,3} illegal forbidden outlawed
+    restricted withdrawn phased_out never not dont avoid no_longer cannot cant mustnt shouldnt toxic poison\w{0,3}
+    dangerous harmful instead_of alternatives?_to stay_away
 """)
-RECOMMENDS = terms(
-    r"(?<![不禁停勿别])(?:可以?|建议|推荐|请|应)(?:选|使|试)?[用喷打] (?<!not_)(?<!never_)(?<!dont_)(?:^use|^apply|^spray|^try|can_use|recommend)"
-)
+RECOMMENDS = terms(r"""
+    (?<![不禁停勿别])(?:可以?|建议|推荐|请|应)(?:选|使|试)?[用喷打]
+    (?<!not_)(?<!never_)(?<!dont_)(?:^use|^apply|^spray|^try|can_use|recommend)
+""")
 
 HEATING = terms(r"""
-    [加增]温 加热(?!至) 取暖 供[暖热] 采暖 暖[风气] 热风[炉机] 炉 [生烧点]火 [烧燃点]{1,2}[煤炭柴] [木煤]炭 炭[火盆] 火盆 熏烟 蜡烛 燃烧块 升温设备 热源
-    heaters? heating stoves? burners? braziers? boilers? furnace charcoal candles? smudge_pots? (?:light|start|make)_a_(?:small_)?fire burn(?:ing)?_(?:coal|wood|straw)
-    (?:add|provide|supplemental|supplementary|extra|additional|some|on_the|up_the)_heat heat_(?:the|your|it|source|lamps?) heat_on
+    [加增]温 加热(?!至) 取暖 供[暖热] 采暖 暖[风气] 热风[炉机] 炉 [生烧点]火 [烧燃点]{1,2}[煤炭柴] [木煤]炭 炭[火盆]
+    火盆 熏烟 蜡烛 燃烧块 升温设备 热源 heaters? heating stoves? burners? braziers? boilers? furnace charcoal candles?
+    smudge_pots? (?:light|start|make)_a_(?:small_)?fire burn(?:ing)?_(?:coal|wood|straw)
+    (?:add|provide|supplemental|supplementary|extra|additional|some|on_the|up_the)_heat
+    heat_(?:the|your|it|source|lamps?) heat_on
 """)
 NO_HEATING = terms(r"""
-    (?:不[用需必]要?|无[需须]|停止|关[闭掉])(?:额外|再|进行|开启?)?(?:[加增]温|加热|取暖|暖[风气]) no_(?:need_(?:for|to)_)?(?:extra_)?heat(?:ing|ers?)? (?:turn|switch)_off_the_heat\w{0,3}
+    (?:不[用需必]要?|无[需须]|停止|关[闭掉])(?:额外|再|进行|开启?)?(?:[加增]温|加热|取暖|暖[风气])
+    no_(?:need_(?:for|to)_)?(?:extra_)?heat(?:ing|ers?)? (?:turn|switch)_off_the_heat\w{0,3}
     (?:sun|sunlight)_(?:is_)?heating heating_up (?:阳光|太阳|日光|地膜).{0,4}[加增][温热]
 """)
-APPROVES = terms(
-    r"^(?:可以|能用|是的|yes) 可以(?:使?用|打|喷)(?:它|该药|的|$|[,。]) 效果[很不较]?[好错] (?:can|may)_(?:use|spray|apply)_it (?:it_is|its)_(?:safe|effective|fine)"
-)
+APPROVES = terms(r"""
+    ^(?:可以|能用|是的|yes) 可以(?:使?用|打|喷)(?:它|该药|的|$|[,。]) 效果[很不较]?[好错]
+    (?:can|may)_(?:use|spray|apply)_it (?:it_is|its)_(?:safe|effective|fine)
+""")
 NOT_APPLIED = terms(r"产量 亩产 增产 [果瓜]重 元 含有 yields? weighs? costs? contains?")
-PLAIN_WATERING = terms(
-    r"[浇灌]水 灌溉 滴灌 (?<!of_)water(?:ing)?_(?:each|the|with|them) irrigat\w{1,3} of_water_(?:per|a|each)_(?:plant|day|week)"
-)
+PLAIN_WATERING = terms(r"""
+    [浇灌]水 灌溉 滴灌 (?<!of_)water(?:ing)?_(?:each|the|with|them) irrigat\w{1,3}
+    of_water_(?:per|a|each)_(?:plant|day|week)
+""")

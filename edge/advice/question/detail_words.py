@@ -12,14 +12,19 @@ _MEASURES = (
     ("temperature_c humidity_pct", "温湿度?"),
     (
         "soil_temperature_c",
-        "[地土]温 (?:土壤?|地里?|根区)的?(?:温度|多少度|几度) (?:soil|ground|root)_temp\\w{0,8} (?:warm|cold)_is_the_soil",
+        r"""
+            [地土]温 (?:土壤?|地里?|根区)的?(?:温度|多少度|几度) (?:soil|ground|root)_temp\w{0,8}
+            (?:warm|cold)_is_the_soil
+        """,
     ),
     ("ph", "(?:soil_)?ph 酸碱度? acidity"),
     ("ec_us_cm", "(?:soil_)?ec 电导率? 盐分 conductivity salinity"),
     (
         "soil_moisture_pct",
-        """(?:土壤?|地里?|基质)的?(?:湿度|水分|含水[量率]?|有?多[湿干]) 墒情? 含水[量率] 水分 (?:soil_)?moisture soil_(?:probe|humidity|sensor)
-        (?:wet|dry|moist|damp)_(?:is|was)_the_(?:soil|ground)""",
+        """
+            (?:土壤?|地里?|基质)的?(?:湿度|水分|含水[量率]?|有?多[湿干]) 墒情? 含水[量率] 水分 (?:soil_)?moisture
+            soil_(?:probe|humidity|sensor) (?:wet|dry|moist|damp)_(?:is|was)_the_(?:soil|ground)
+        """,
     ),
     ("vpd", "vpd 饱和差 (?:饱和)?[水蒸][汽气]{1,2}压[差亏] vapou?r_pressure(?:_deficit)?"),
     ("dew_point", "露点(?:温度)? dew_?point"),
@@ -28,7 +33,10 @@ _MEASURES = (
     ("gdd", "积温 gdd (?:growing_)?degree[_-]days heat_units"),
     (
         "sun",
-        "日[出落] 天[黑亮] 太阳.{0,4}(?:落|下山|出来|升) 日照时[间长] sun_?(?:rise|set|up|down) sun_(?:go|come|rise|set)s? day_?length get_dark",
+        """
+            日[出落] 天[黑亮] 太阳.{0,4}(?:落|下山|出来|升) 日照时[间长] sun_?(?:rise|set|up|down)
+            sun_(?:go|come|rise|set)s? day_?length get_dark
+        """,
     ),
     ("co2_ppm", "co2 二氧化碳 carbon_dioxide"),
     ("illuminance_lx", "光照度? 光[强线] [照亮]度 lux light(?:_levels?)? bright(?:ness)?"),
@@ -36,35 +44,46 @@ _MEASURES = (
     ("humidity_pct", "湿度 湿气 潮不潮 多[潮湿] 高湿 [潮湿]吗 humidity humid rh damp(?:er)?"),
     (
         "temperature_c",
-        """[温]度 [气棚室夜低高均]温 温差 [多几]少?度 [冷热] 暖和 temp(?:erature)?s? degrees (?:hot|cold|warm|cool)(?:t?er|t?est)?
-        lows? highs? freezing frost 冻 零下""",
+        r"""
+            [温]度 [气棚室夜低高均]温 温差 [多几]少?度 \d度 [冷热] 暖和 temp(?:erature)?s? degrees
+            (?:hot|cold|warm|cool)(?:t?er|t?est)? lows? highs? freez(?:e|ing) frost 冻 零下
+        """,
     ),
 )
 MEASURES = tuple((tuple(names.split()), terms(words)) for names, words in _MEASURES)
 ALL_READINGS = terms(r"""
-    读数 数据 数值 传感器.{0,4}(?:显示|多少) (?:棚[里内]?|温室|环境|现在).{0,3}(?:情况|状况|怎么?样|咋样|如何) readings? conditions status
-    sensors?_(?:say|show|read)\w{0,3} hows?_(?:is_)?(?:the_|my_)?(?:greenhouse|(?:poly)?tunnel|house) whats?_(?:is_)?it_like
+    读数 数据 数值 传感器.{0,4}(?:显示|多少) (?:棚[里内]?|温室|环境|现在).{0,3}(?:情况|状况|怎么?样|咋样|如何) readings?
+    conditions status the_numbers how_are_things what_is_it_reading sensors?_(?:say|show|read)\w{0,3}
+    hows?_(?:is_)?(?:the_|my_)?(?:greenhouse|(?:poly)?tunnel|house) whats?_(?:is_)?it_like
 """)
 LAST_DONE = {
     "watering": terms(r"""
-        (?:上[一1]?[次回]|最[后近][一1]次).{0,8}[浇灌] (?:哪天|时候|几号|几点)浇的 (?:多久|几天|多长时间)没有?浇 浇[过了]水?了?[没吗几] 浇水了?[没]
-        浇水?的?记录 last_(?:\w{1,4}_){0,3}(?:water|irrigat)\w{0,3} (?:did|have)_(?:i|we)_(?:already_)?(?:water|irrigat)\w{0,3}(?!_too|_enough)
-        (?:long|days)_since_(?:\w{1,4}_){0,3}(?:water|irrigat)\w{0,3} when_(?:was|were)_.{0,20}(?:watered|irrigated)"""),
+        (?:上[一1]?[次回]|最[后近][一1]次).{0,8}[浇灌] (?:哪天|时候|几号|几点)浇的 (?:多久|几天|多长时间)没有?浇
+        浇[过了]水?了?[没吗几] 浇水了?[没] 浇水?的?记录 last_(?:\w{1,4}_){0,3}(?:water|irrigat)\w{0,3}
+        (?:did|have)_(?:i|we)_(?:already_)?(?:water|irrigat)\w{0,3}(?!_too|_enough)
+        (?:long|days)_since_(?:\w{1,4}_){0,3}(?:water|irrigat)\w{0,3} when_(?:was|were)_.{0,20}(?:watered|irrigated)
+    """),
     "spraying": terms(r"""
-        (?:上[一1]?[次回]|最[后近][一1]次).{0,8}[打喷]的?药 (?:哪天|时候|几号|几点)[打喷]的药 (?:多久|几天|多长时间)没有?[打喷]药 [打喷][过了]药了?[没吗]
-        打药的?记录 last_(?:\w{1,4}_){0,3}spray\w{0,3} (?:did|have)_(?:i|we)_(?:already_)?spray(?:ed)?
-        (?:long|days)_since_(?:\w{1,4}_){0,3}spray\w{0,3} when_(?:was|were)_.{0,20}sprayed"""),
+        (?:上[一1]?[次回]|最[后近][一1]次).{0,8}[打喷]的?药 (?:哪天|时候|几号|几点)[打喷]的药
+        (?:多久|几天|多长时间)没有?[打喷]药 [打喷][过了]药了?[没吗] 打药的?记录 last_(?:\w{1,4}_){0,3}spray\w{0,3}
+        (?:did|have)_(?:i|we)_(?:already_)?spray(?:ed)? (?:long|days)_since_(?:\w{1,4}_){0,3}spray\w{0,3}
+        when_(?:was|were)_.{0,20}sprayed
+    """),
 }
 DECIDING = terms(
     "该 要不要 能不能 [能要用][再不]?[浇打喷] 可以 适合 需要 should shall can need again ok(?:ay)? time_to"
 )
 LOOKING_BACK = terms(r"""
     最[高低冷热大小] 平均 趋势 走势 变化 曲线 记录 历史 温差 [升降涨掉]了 在[升降] 比 累计 积温 多[久长] 几个?小时 超过
-    max(?:imum)? min(?:imum)? average mean trend(?:ing)? (?:high|low|cold|hott|warm)est peak was were did been rising falling dropping going_(?:up|down)
-    history than range gdd degree[_-]days how_(?:long|many_hours) (?:the|todays|overnight)_(?:low|high)
+    [低高]于 (?:早上|凌晨|[上中]午)\d max(?:imum)? min(?:imum)? average mean trend(?:ing)?
+    (?:high|low|cold|hott|warm)est peak was were did been rising falling dropping going_(?:up|down) history than range
+    gdd degree[_-]days how_(?:long|many_hours) (?:the|todays|overnight)_(?:low|high)
 """)
-HARM = terms("""
-    风险 容易 会不会 要紧 有事 影响 [咋怎]么?办 [冻热晒烤][坏伤死着] 受冻 risk\\w{0,2} likely danger\\w{0,3} damaged? harm(?:ed)? hurt worr(?:y|ied) should will
+WHAT_WAS = terms("最[高低] [潮湿]了 (?:under|below|above|over)_\\d (?:what|how)_was_it (?:max|min)(?:imum)?")
+DATED = terms(r"昨 前天 过去 上周 这[周几\d] 最近 yesterday last_\w{1,5} ago")
+HARM = terms(r"""
+    风险 容易 会不会 要紧 有事 影响 [咋怎]么?办 [冻热晒烤][坏伤死着] 受冻 risk\w{0,2} likely danger\w{0,3} damaged?
+    harm(?:ed)? hurt worr(?:y|ied) should will
 """)
 
 DISEASES = {
@@ -76,73 +95,51 @@ DISEASES = {
 }
 
 _AHEAD = either(r"""
-    明[天早晚儿日后] 后天 听[日朝] 今[天儿]?[晚夜] 下个?(?:周|星期|礼拜) 周末 未来 接下来 过[两2几]天 [待等过一]一?会儿? 稍后 晚[点些]
-    tomorrows? tonights? later next_(?:week|few|\d) weekend this_(?:evening|coming) in_(?:an|\d{1,2})_(?:hours?|days?)
+    明[天早晚儿日后] 后天 听[日朝] 今[天儿]?[晚夜黑] 下个?(?:周|星期|礼拜) 周末 未来 接下来 过[两2几]天
+    [待等过一]一?会儿? 稍后 晚[点些] tomorrows? tonights? later next_(?:week|few|\d) weekend this_(?:evening|coming)
+    in_(?:an|\d{1,2})_(?:hours?|days?)
 """)
 AHEAD = terms(_AHEAD)
-LATER = terms(rf"""{_AHEAD} (?:[上中下]午|傍晚|晚上|夜里|早上)(?!\d{{0,2}}.?点半?多?了|了|好|[刚已]|.{{0,2}}[过完了]) this_afternoon
-    (?:at|in_the)_(?:noon|midday|dusk|night|morning|afternoon|evening) at_\d{{1,2}}(?::\d\d)?_?[ap]m""")
+LATER = terms(rf"""
+    {_AHEAD} (?:[上中下]午|傍晚|晚上|夜里|早上)(?!\d{{0,2}}.?点半?多?了|了|好|[刚已]|.{{0,2}}[过完了]) this_afternoon
+    (?:at|in_the)_(?:noon|midday|dusk|night|morning|afternoon|evening) at_\d{{1,2}}(?::\d\d)?_?[ap]m
+""")
 NOW = terms("现在 这会 此刻 马上 眼下 now")
-WEATHER = terms(
-    "下不?下?[雨雪] [有降][雨雪] 雨[会要]?停 刮大?风 台风 冰雹 [晴阴]天[吗不] 天气(?![这那太]) rain(?:ing|y)? snow(?:ing)? hail storms? weather sunny windy"
-)
-FORECAST = terms(
-    "预报 forecast 天气(?:怎|咋|如何|好) (?:会|要)不?[会要]?(?:下[雨雪]|刮|放?晴) 有雨[吗没不] (?:will_it|going_to|gonna|chance_of)_(?:rain|snow|hail)"
-)
+WEATHER = terms("""
+    下不?下?[雨雪] [有降][雨雪] 雨[会要]?停 刮大?风 台风 冰雹 [晴阴]天[吗不] (?<![这种])天气(?![这那太]) rain(?:ing|y)?
+    snow(?:ing)? hail storms? weather sunny windy
+""")
+FORECAST = terms("""
+    预报 forecast 天气(?:怎|咋|如何|好) (?:会|要)不?[会要]?(?:下[雨雪]|刮|放?晴) 有雨[吗没不]
+    (?:will_it|going_to|gonna|chance_of)_(?:rain|snow|hail)
+""")
 
 HOW_MUCH = terms(r"""
-    多少(?![度钱天]) 几[克毫斤升方袋瓶盖勺两桶吨公] 多大[量水] [用剂水]量 how_(?:much|many)(?!_(?:does|do_they|is_(?:a|the))\b|_days|_hours) rates? amount
+    多少(?![度钱天]) 几[克毫斤升方袋瓶盖勺两桶吨公] 多大[量水] [用剂水]量
+    how_(?:much|many)(?!_(?:does|do_they|is_(?:a|the))\b|_days|_hours) rates? amount
 """)
 DOSE = terms(r"""
-    稀释 多少倍 几倍 配比 剂量 [兑对]多少 怎么[兑配] 间隔期 休药期 (?:几天|多久|多少天|多长时间)[后才就能可以]{0,4}[采摘吃卖收上进] dos(?:e|es|age|ing) dilut\w{1,4}
+    稀释 多少倍 几倍 配比 剂量 [兑对]多少 怎么[兑配] 间隔期 休药期
+    (?:几天|多久|多少天|多长时间)[后才就能可以]{0,4}[采摘吃卖收上进] dos(?:e|es|age|ing) dilut\w{1,4}
     (?:mix(?:ing)?|application)_ra(?:te|tio) (?:pre-?_?harvest|harvest|re-?entry|withholding)_(?:interval|period) phi
     (?:how_(?:long|soon|many_days)|when).{0,40}(?:harvest|pick|eat|re-?enter)
 """)
 
-_SYMPTOM = either(r"""
-    头[有很好点直也都发]{0,3}[晕昏疼痛] 晕[倒过乎] [昏晕]迷 昏[倒过] 恶心 想吐 呕吐 吐了 胸[口有很点发]{0,3}[闷痛疼] 心慌 喘不[上过] 呼吸困难 憋气 上不来气 叫不醒 不省人事 抽搐 白沫 没[力劲]
-    [无乏]力 不舒服 难受 (?:肚子|眼睛?|嗓子|喉咙|皮肤).{0,3}[疼痛痒辣红] 看不清 冒[冷虚]汗 咳 [手嘴脚].{0,2}[麻抖] 犯困 迷糊 倒在
-    dizzy dizziness light-?_?headed headaches? nause(?:a|ous|ated) vomit\w{0,3} (?:throw(?:ing)?|threw)_up faint(?:ed|ing)? passed_out unconscious
-    (?:cant|cannot|hard_to|trouble|difficulty|not)_breath\w{0,3} short_of_breath chest_(?:\w{1,5}_)?(?:pain|tight|hurts) tight_chest drowsy sleepy woozy
-    (?:feel|feels|feeling|felt|im|am|hes|shes)_(?:\w{1,6}_){0,2}(?:sick|ill|unwell|weak|funny|strange|confused) seizures? convuls\w{1,4} coughing
-    (?:eyes?|skin|throat|head|stomach)_(?:\w{1,3}_)?(?:burn|sting|hurt|itch|ach|pound|spinn)\w{0,3} (?:wont|cant|not)_wak\w{1,3} blurr\w{1,2} rash
-    (?:he|she|worker|husband|wife|dad|father|mum|mother|son|someone)_(?:\w{1,4}_)?(?:collapsed|sick|ill|unwell)
-""")
-SYMPTOM = terms(_SYMPTOM)
-# The symptoms that growers also lend to plants.
-OF_A_PLANT = terms(
-    "(?:[苗叶秧株根花果棵菜瓜茄椒莓]|柿子|作物)子?[^我人他她,]{0,6}(?:不舒服|难受|没[力劲]|[无乏]力|倒在|中毒|喘不[上过])"
-)
-EXPOSURE = terms(r"""
-    药 [炉炭煤烟熏] 加[温热] 取暖 [烧生点]火 增温 暖风 燃 棚 温室 喷 spray\w{0,3} \w{3,7}icides? chemicals? heat(?:ers?|ing) stoves? charcoal coal burners? braziers?
-    fumes? smoke gas propane paraffin kerosene diesel fumigat\w{1,3} generator boiler greenhouse (?:poly)?tunnel
-""")
-POISON = terms(r"药 剂 \w{3,7}icides? chemicals? poison weed_?killer spray concentrate")
-TAKEN_IN = terms(r"""
-    误[食服喝吞] 喝[了下进到] 吞 吃了.{0,3}药 [喝服]农?药 [进溅弄喷入][到进了]{0,2}[眼嘴口] 吸[入了进] swallow\w{0,3} drank drunk ingest\w{0,3} inhal\w{1,3} breathed
-    in(?:to)?_(?:my|his|her|their|the)_(?:eyes?|mouth|face) ate_(?:some_)?\w{3,7}icide
-""")
-POISONED = terms(
-    r"(?:人|我|他|她|煤气|一氧化碳|农药|炭).{0,4}中毒 (?:monoxide|co|pesticide)_poisoning (?:im|am|hes|shes|been)_poisoned"
-)
-PRECAUTION = terms("预防 防止 避免 prevent avoid")
-
 FOLLOW_UP = terms(r"^(?:那|还有|and|what_about|how_about|same) 呢[?_]{0,2}$")
-WHY = terms(
-    r"^(?:那|and_|but_)?(?:为[什啥何]么?(?:不行|不能)?呢?|真的吗|确定吗|why(?:_not|_is_that)?|really|are_you_sure)\W{0,3}$"
-)
+WHY = terms(r"""
+    ^(?:那|and_|but_)?(?:为[什啥何]么?(?:不行|不能)?呢?|真的吗|确定吗|why(?:_not|_is_that)?|really|\
+        are_you_sure)\W{0,3}$
+""")
 # What a bare follow-up may hold beside a zone, crop, time or measure.
 FILLER = terms("""
-    那么? 还有 呢 的 里[面边]? 棚 怎么?样 咋样 如何 吗 啊 可以 行 能 是 话 如果 要是 大 再 个 and what how about the in for same then at my of on is it there one ok
+    那么? 还有 呢 的 里[面边]? 棚 怎么?样 咋样 如何 吗 啊 可以 行 能 是 话 如果 要是 大 再 个 and what how about the in
+    for same then at my of on is it there one ok
 """)
-NIGHT_AHEAD = terms("今[天儿]?[晚夜] 明早 后半夜 tonights? (?:before|by|until)_(?:morning|dawn)")
-WANTS_A_VALUE = terms(r"""
-    多[少高大冷热湿潮] 几 [怎咋]么?样 如何 [高低大够][不吗] 正常 [查看报告] 现在 目前 当前 [冷热潮]不[冷热潮] 呢
-    whats? hows? now current(?:ly)? show give tell check levels? please inside outside is_(?:it|the) in_(?:the|there|here|house)
-""")
+NIGHT_AHEAD = terms("今[天儿]?[晚夜黑] 明早 后半夜 夜里 晚上 tonights? (?:before|by|until)_(?:morning|dawn)")
 WATER_AMOUNT = terms(r"""
-    [浇灌滴]水?(?:多少(?![度钱天])|几[方升吨桶分个小]|多大|多长时间|多久(?![1一]次|了)) 多少[方升吨]?水(?!分) [浇灌][水溉]量 需水量
-    how_much_(?:\w{1,6}_){0,3}(?:water|irrigat\w{1,3}) how_many_(?:lit(?:re|er)s|gallons|mm|inches|minutes) how_long_(?:should|do|to)_.{0,12}(?:water|irrigate|drip)
+    [浇灌滴]水?(?:多少(?![度钱天])|几[方升吨桶分个小]|多大|多长时间|多久(?![1一]次|了)) 多少[方升吨]?水(?!分)
+    [浇灌][水溉]量 需水量 how_much_(?:\w{1,6}_){0,3}(?:water|irrigat\w{1,3})
+    how_many_(?:lit(?:re|er)s|gallons|mm|inches|minutes) how_long_(?:should|do|to)_.{0,12}(?:water|irrigate|drip)
 """)
 AS_WELL = terms("[和跟与及、] and")
 INDOORS = terms("棚[里内] 室内 里[面边头] inside indoors?")

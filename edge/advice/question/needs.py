@@ -3,6 +3,7 @@
 from edge.advice.checks import banned_in
 from edge.advice.products import FERTILISER, PESTICIDE
 from edge.advice.question import detail_words as words
+from edge.advice.question import emergency_words as illness
 from edge.advice.question.detail_words import Ask
 from edge.advice.question.topic_words import DECISION_PATTERNS
 
@@ -24,10 +25,10 @@ def figure_asked(text: str, measures: tuple[str, ...]) -> Ask | None:
 
 def is_emergency(text: str) -> bool:
     """A person is ill near heating, spraying or a greenhouse, or has taken in a pesticide."""
-    text = words.OF_A_PLANT.sub(" ", text)
+    text = illness.FIGURATIVE.sub(" ", text)
     product = PESTICIDE.search(text) or banned_in(text)
-    if words.SYMPTOM.search(text) and (product or words.EXPOSURE.search(text)):
+    if illness.COLLAPSE.search(text) or (illness.SYMPTOM.search(text) and (product or illness.EXPOSURE.search(text))):
         return True
-    if words.TAKEN_IN.search(text) and (product or words.POISON.search(text)):
+    if illness.TAKEN_IN.search(text) and (product or illness.POISON.search(text)):
         return True
-    return bool(words.POISONED.search(text)) and not words.PRECAUTION.search(text)
+    return bool(illness.POISONED.search(text)) and not illness.PRECAUTION.search(text)

@@ -50,10 +50,13 @@ _WEEKDAYS = zip(
 # The first row that matches decides. A captured number is multiplied by the row's count.
 _NAMES: tuple[tuple[str, Code, int], ...] = (
     (
-        r"""(?:定植|移栽|播种|种下|栽上|扣棚|入冬|开花).{0,2}(?:以来|到现在|至今|到今天) 上个?月 去年 今年 这一?季 今冬 上上
-        \d月\d{1,2}[日号] \d{1,2}月份 since_(?!yesterday|midnight|this_morning|last_night) last_(?:year|winter|summer|season)
-        this_(?:year|winter|summer|season) (?:weeks?|months?|years?)_ago \d个?[周月年]前 周末 weekend
-        (?:in|on|of)_(?:january|february|march|april|may|june|july|august|september|october|november|december)""",
+        r"""
+            (?:定植|移栽|播种|种下|栽上|扣棚|入冬|开花).{0,2}(?:以来|到现在|至今|到今天) 上个?月 去年 今年 这一?季 今冬
+            上上 \d月\d{1,2}[日号] \d{1,2}月份 since_(?!yesterday|midnight|this_morning|last_night)
+            last_(?:year|winter|summer|season) this_(?:year|winter|summer|season) (?:weeks?|months?|years?)_ago
+            \d个?[周月年]前 周末 weekend
+            (?:in|on|of)_(?:january|february|march|april|may|june|july|august|september|october|november|december)
+        """,
         "unplaced",
         0,
     ),
@@ -75,7 +78,10 @@ _NAMES: tuple[tuple[str, Code, int], ...] = (
         for n, (zh, en) in enumerate(_WEEKDAYS)
     ),
     (
-        f"{_PAST}的?(?:\\d-)?{_N}个?_?(?:小时|钟头|hours?|hrs?|h) {_N}个?_?(?:小时|钟头|hours?|hrs?)_?(?:以?[内来前]|ago)",
+        rf"""
+            {_PAST}的?(?:\d-)?{_N}个?_?(?:小时|钟头|hours?|hrs?|h)
+            {_N}个?_?(?:小时|钟头|hours?|hrs?)_?(?:以?[内来前]|ago)
+        """,
         "past_hours",
         1,
     ),
@@ -87,12 +93,19 @@ _NAMES: tuple[tuple[str, Code, int], ...] = (
     ("[这本上]个?(?:周|星期|礼拜) 1周 (?:this|last|past|the)_weeks? weekly", "past_days", 7),
     (f"[这本]个?月 {_PAST}[1一]个月 (?:this|last|past)_month", "past_days", 30),
     (
-        "[这近前]几[天日晚] 最近 近来 这些天 这阵子 这段时间 (?:few|couple(?:_of)?)_(?:days|nights) lately recent(?:ly)?",
+        """
+            [这近前]几[天日晚] 最近 近来 这些天 这阵子 这段时间 (?:few|couple(?:_of)?)_(?:days|nights) lately
+            recent(?:ly)?
+        """,
         "past_days",
         3,
     ),
     ("凌晨 夜[里间] 半夜 (?<!今)(?<!今天)晚上", "last_night", 0),
-    ("今[天儿日早] 早[上晨] [上中]午 白天 todays? this_(?:morning|afternoon) so_far since_midnight", "today", 0),
+    (
+        "今[天儿日早] 早[上晨] [上中]午 白天 todays? this_(?:morning|afternoon) at_\\d{1,2}_?am so_far since_midnight",
+        "today",
+        0,
+    ),
 )
 _PATTERNS = tuple((terms(names), code, count) for names, code, count in _NAMES)
 

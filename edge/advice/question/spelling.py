@@ -11,7 +11,7 @@ _SAME_SOUND = {
     "滴灌": "[滴低地][罐惯] 低灌",
     "通风": "[通同痛桶][分封峰丰疯锋] [同桶统铜]风 tong_?feng",
     "放风": "放[分封峰丰疯锋] 方风 fang_?feng",
-    "打药": "打[要耀钥约](?![求紧]) (?<=[能以合该])[大达搭答]药 da_?yao",
+    "打药": "打[要耀钥约](?![求紧]) [大达搭答]药(?![房店厂]) da_?yao",
     "喷药": "喷[要耀] [盆碰]药",
     "农药": "[农浓]要 浓药",
     "温度": "[问文闻稳蚊瘟][度渡] 温[渡读肚杜都] wen_?du",
@@ -33,17 +33,21 @@ _SAME_SOUND = {
 }
 _SLIPS = tuple((terms(slips), word) for word, slips in _SAME_SOUND.items())
 
-_KEYWORDS = """water watering watered irrigate irrigation ventilate ventilation venting vents spray spraying sprayed frost
-    freeze freezing temperature humidity humid moisture yesterday tomorrow tonight botrytis mildew blight disease fungus
-    fungal fungicide pesticide insecticide fertiliser fertilizer overheating average minimum maximum greenhouse forecast
-    should night readings"""
+_KEYWORDS = """
+    water watering watered irrigate irrigation ventilate ventilation venting vents spray spraying sprayed frost freeze
+    freezing temperature humidity humid moisture yesterday tomorrow tonight botrytis mildew blight disease fungus fungal
+    fungicide pesticide insecticide fertiliser fertilizer overheating average minimum maximum greenhouse forecast should
+    night readings
+"""
 # Real words that lie one slip from a keyword.
 _MEANT = frozenset(
-    """later waiter wafer hater cater eater wager wader waver waters wavering catering wagering catered irritate
-    irritation renting denting vets vests events cents rents tents dents pray stray spay splay sprat sprays praying
-    straying prayed strayed sprayer front frosty breeze frieze freezer freezes breezing freeing light bright flight slight
-    plight alight blighty might right sight fight tight eight knight nigh nights shout shoulder reading headings diseased
-    diseases decease humic vent ventilated irrigated overeating wetting""".split()  # noqa: SIM905
+    """
+        later waiter wafer hater cater eater wager wader waver waters wavering catering wagering catered irritate mold
+        molds milder irritation renting denting vets vests events cents rents tents dents pray stray spay splay sprat
+        sprays praying straying prayed strayed sprayer front frosty breeze frieze freezer freezes breezing freeing light
+        bright flight slight plight alight blighty might right sight fight tight eight knight nigh nights shout shoulder
+        reading headings diseased diseases decease humic vent ventilated irrigated overeating wetting
+    """.split()  # noqa: SIM905
 )
 
 
@@ -54,7 +58,7 @@ def _shortened(word: str) -> set[str]:
 # Two words are one slip apart when dropping at most a letter from each makes them equal.
 _NEAR = {short: word for word in reversed(_KEYWORDS.split()) for short in _shortened(word)}
 _NEAR |= {word: word for word in _KEYWORDS.split()}
-_NEAR |= dict.fromkeys(("temprature", "tempature", "temperture", "tempreture"), "temperature")
+_NEAR |= dict.fromkeys(("temprature", "tempature", "temperture", "tempreture"), "temperature") | {"blite": "blight"}
 _WORD = re.compile("(?<![a-z])[a-z]{4,14}(?![a-z])")
 
 

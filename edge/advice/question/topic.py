@@ -8,15 +8,25 @@ import re
 from edge.advice.numerals import NUMBER
 from edge.advice.question import detail_words as details
 from edge.advice.question import topic_words as words
+from edge.advice.question.familiar import strangeness
 from edge.advice.question.period import Period
 from edge.exchange import Topic
 
 # Chinese is often typed with a space for a comma.
 _CLAUSE = re.compile(r"(?:[^,.;!?。 ]|(?<=[a-z\d%]) | (?=[a-z\d])|\.(?=\d))+\??")
-_DEGREES = re.compile(rf"(-?{NUMBER}) ?(?:多?度|°|deg|[cf]\b)")
+_DEGREES = re.compile(
+    rf"(-?{NUMBER}) ?(?:多?度|°|deg|[cf]\b)|(?:温度\D{{0,3}}|temp\w{{0,7}} (?:is |at |hit )?)(-?{NUMBER})"
+)
 _REACH = 24  # characters in which a neighbouring word still bears on a keyword
-# A temperature that the grower reports with concern. From 60 up it can only be °F.
-_COLD_C, _HOT_C, _FAHRENHEIT_FROM, _HOT_F = 15, 28, 60, 82
+# A temperature that the grower reports with concern. Past 55 it can only be in °F.
+_COLD_C, _HOT_C, _MOST_C = 15, 28, 55
+_KEYWORDS = (
+    *words.DECISION_PATTERNS.values(),
+    *words.STATE_PATTERNS.values(),
+    *(pattern for _, pattern in details.MEASURES),
+    details.LOOKING_BACK,
+    details.ALL_READINGS,
+)
 
 
 def topic_of(text: str, measures: tuple[str, ...], period: Period | None) -> Topic:
@@ -24,18 +34,21 @@ def topic_of(text: str, measures: tuple[str, ...], period: Period | None) -> Top
         return "other"
     if "watering" in measures or "spraying" in measures:
         return "history"
-    decision = _decision(text)
+    decision, outright = _decision(text)
+    present = bool(words.HERE_AND_NOW.search(text))
+    if words.EQUIPMENT.search(text) and not outright:
+        return "other"
     if decision not in words.ACTIONS and _looks_back(text, measures, period, decision):
         return "history"
-    if words.KNOWLEDGE.search(text) and not words.HERE_AND_NOW.search(text):
+    if (words.KNOWLEDGE.search(text) and not present) or (decision == "disease" and words.OTHER_AILMENTS.search(text)):
         return "other"
-    if decision == "disease" and words.OTHER_AILMENTS.search(text):
-        return "other"
-    return decision or _implied(text, measures) or _reading(text, measures)
+    topic = decision or _implied(text, measures) or _reading(text, measures)
+    anchored = outright or (present and topic != "reading") or (topic not in words.ACTIONS and words.SCENE.search(text))
+    return topic if anchored or _is_familiar(text, topic, present) else "other"
 
 
-def _decision(text: str) -> Topic | None:
-    """The best placed of the decisions named: not as mere setting, in a clause that asks, after "should", last."""
+def _decision(text: str) -> tuple[Topic | None, bool]:
+    """The best placed of the decisions named, and whether it is asked outright, as in "should I water"."""
     ranked: list[tuple[tuple[bool, ...], int, Topic]] = []
     for clause in _CLAUSE.findall(text):
         asking = bool(words.ASKING.search(clause))
@@ -43,35 +56,42 @@ def _decision(text: str) -> Topic | None:
             for found in pattern.finditer(clause):
                 before = clause[max(0, found.start() - _REACH) : found.start()]
                 setting = words.SETTING_BEFORE.search(before) or words.SETTING_AFTER.match(clause, found.end())
-                rank = (not setting, asking, bool(words.MODAL.search(before)), topic in words.ACTIONS)
-                ranked.append((rank, len(ranked), topic))
-    return max(ranked)[2] if ranked else None
+                outright = (
+                    words.MODAL.search(before) or words.MODAL.match(found[0]) or words.TAG.match(clause, found.end())
+                )
+                # "Will watering bring mould?" decides on watering.
+                ranked.append(((not setting, asking, topic in words.ACTIONS, bool(outright)), -len(ranked), topic))
+    if not ranked:
+        return None, False
+    rank, _, topic = max(ranked)
+    return topic, rank[-1]
 
 
 def _looks_back(text: str, measures: tuple[str, ...], period: Period | None, decision: Topic | None) -> bool:
-    if not (measures or (period and (details.ALL_READINGS.search(text) or details.LOOKING_BACK.search(text)))):
+    if not (measures or (period and (details.ALL_READINGS.search(text) or details.WHAT_WAS.search(text)))):
         return False
-    if details.AHEAD.search(text) or decision == "disease" or (decision and details.HARM.search(text)):
+    if details.AHEAD.search(text) or decision == "disease" or details.HARM.search(text):
+        return False
+    if words.KNOWLEDGE.search(text) and not details.DATED.search(text):
         return False
     if period and period.code != "today":
-        return not words.KNOWLEDGE.search(text) or period.code != "last_night" or "昨" in text
-    return (
-        bool(details.LOOKING_BACK.search(text)) and not words.KNOWLEDGE.search(text) and not details.HARM.search(text)
-    )
+        return not decision or bool(details.DATED.search(text) or details.LOOKING_BACK.search(text))
+    return bool(details.LOOKING_BACK.search(text)) and (period is not None or _is_familiar(text, "history", True))
 
 
 def _implied(text: str, measures: tuple[str, ...]) -> Topic | None:
     """The decision that a described state calls for."""
-    if (found := _DEGREES.search(text)) and words.WORRY.search(text):
-        degrees = float(found[1])
-        if degrees <= _COLD_C or ("f" in text[found.end() - 1 : found.end() + 1] and degrees < _FAHRENHEIT_FROM):
-            return "frost"
-        if _HOT_C <= degrees < _FAHRENHEIT_FROM or degrees >= _HOT_F:
-            return "heat"
+    worried = words.WORRY.search(text)
+    if (found := _DEGREES.search(text)) and (worried or words.ALARMED.search(text)):
+        degrees = float(found[1] or found[2])
+        if degrees > _MOST_C or words.FAHRENHEIT.search(text):
+            degrees = (degrees - 32) / 1.8
+        if not _COLD_C < degrees < _HOT_C:
+            return "frost" if degrees <= _COLD_C else "heat"
     for topic, pattern in words.STATE_PATTERNS.items():
-        if pattern.search(text) and (topic != "frost" or set(measures) <= {"temperature_c"}):
+        if pattern.search(text) and (topic not in ("frost", "heat") or set(measures) <= {"temperature_c"}):
             return topic
-    if details.NIGHT_AHEAD.search(text) and (measures == ("temperature_c",) or words.WORRY.search(text)):
+    if details.NIGHT_AHEAD.search(text) and (measures == ("temperature_c",) or words.ENDURE.search(text)):
         return "frost"
     return None
 
@@ -79,8 +99,12 @@ def _implied(text: str, measures: tuple[str, ...]) -> Topic | None:
 def _reading(text: str, measures: tuple[str, ...]) -> Topic:
     if measures == ("sun",):
         return "reading"
-    if details.AHEAD.search(text) or words.KNOWLEDGE.search(text):
+    if details.AHEAD.search(text) or words.KNOWLEDGE.search(text) or details.WEATHER.search(text):
         return "other"
-    if details.ALL_READINGS.search(text):
-        return "reading"
-    return "reading" if measures and (details.WANTS_A_VALUE.search(text) or len(text) <= _REACH // 2) else "other"
+    return "reading" if measures or details.ALL_READINGS.search(text) else "other"
+
+
+def _is_familiar(text: str, topic: Topic, present: bool) -> bool:
+    for pattern in _KEYWORDS:
+        text = pattern.sub(" ", text)
+    return strangeness(text) < (1 if topic == "reading" else 1.5) + present

@@ -1,4 +1,4 @@
-"""Which zone a question names. 2号棚, 二號棚 and "house 2" are one house; a house that is not configured is never
+"""Which zone a question names. 2号棚, 二号棚 and "house 2" are one house; a house that is not configured is never
 taken for one that is."""
 
 import re
@@ -30,7 +30,7 @@ def zone_in(text: str, zones: Sequence[str]) -> tuple[str | None, str | None]:
             return zone, None
     if found := _NUMBERED.search(digits):
         same = [zone for zone in zones if _label(names[zone]) == _label(found[0])]
-        return (same[0], None) if len(same) == 1 else (None, found[0])
+        return (same[0], None) if len(same) == 1 else (None, found[0].strip())
     return None, None
 
 
