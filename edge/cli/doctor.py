@@ -1,0 +1,22 @@
+"""`agri-edge doctor`."""
+
+import logging
+import sys
+
+import click
+
+from edge.cli.common import config_file
+from edge.tools.doctor import examine
+
+
+@click.command()
+def doctor() -> None:
+    """Check everything, ask the model one question, and say how to mend each fault. Exits with 1 on a fault."""
+    logging.getLogger().setLevel(logging.ERROR)  # the findings say the same, with the remedy
+    faults = 0
+    for finding in examine(config_file()):
+        faults += finding.level == "fault"
+        lines = f"{finding.message}\n{finding.remedy}".splitlines()
+        click.echo(f"{finding.level:<6}{finding.code:<9}" + f"\n{'':15}".join(lines))
+    click.echo(f"Faults found: {faults}. Mend the first, then run this again." if faults else "No fault found.")
+    sys.exit(1 if faults else 0)

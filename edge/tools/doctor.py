@@ -1,0 +1,65 @@
+"""Check a whole installation. Every check is reported, whatever becomes of those before it."""
+
+import os
+import platform
+from collections.abc import Callable, Iterable, Iterator
+from datetime import datetime, timezone
+from pathlib import Path
+
+from edge import paths
+from edge.config.load import load
+from edge.config.source import locate
+from edge.errors import EdgeError
+from edge.tools import doctor_live as live
+from edge.tools import doctor_machine as machine
+from edge.tools.diagnose_setup import Finding
+from edge.tools.doctor_access import User
+from edge.tools.init import SERVICE_NAME
+
+_UNIT = Path(f"/etc/systemd/system/{SERVICE_NAME}.service")
+_CREDENTIALS = Path("/run/credentials", _UNIT.name)
+
+
+def examine(given: Path | None) -> Iterator[Finding]:
+    path = locate(given) or paths.SYSTEM_CONFIG
+    installed = os.path.realpath(path) == os.path.realpath(paths.SYSTEM_CONFIG) and _UNIT.exists()
+    user = (User.named(SERVICE_NAME) if installed else None) or User.current()
+    checks: dict[str, Callable[[], Iterable[Finding]]] = {
+        "config": lambda: machine.settings(config, path, user),
+        "service": lambda: live.service(config, path, installed=installed),
+        "sdk": lambda: machine.sdk(config.runtime, user),
+        "devices": lambda: machine.devices(config, user, on_board=platform.machine() == "aarch64"),
+        "bundle": lambda: machine.bundle(config.runtime, user),
+        "sensors": lambda: live.sensors(config),
+        "broker": lambda: live.broker(config.mqtt, _CREDENTIALS),
+        "clock": lambda: machine.clock(config.site, *_times()),
+        "disk": lambda: machine.disk(config.state_dir, user),
+        "question": lambda: live.question(config),
+    }
+    try:
+        config = load(given)
+    except EdgeError as error:
+        yield Finding("fault", "config", error.message)
+        for name in list(checks)[1:]:
+            skipped = Finding("note", name, "Not checked, since it needs the config.")
+            yield from machine.clock(None, *_times()) if name == "clock" else [skipped]
+        return
+    for name, check in checks.items():
+        yield from _guarded(name, check)
+
+
+def _times() -> tuple[datetime, datetime]:
+    return datetime.now().astimezone(), datetime.fromtimestamp(Path(__file__).stat().st_mtime, timezone.utc)
+
+
+def _guarded(name: str, check: Callable[[], Iterable[Finding]]) -> Iterator[Finding]:
+    try:
+        yield from check()
+    except EdgeError as error:
+        yield Finding("fault", name, error.message)
+    except TimeoutError:
+        yield Finding("fault", name, "The daemon does not answer.", "Run: sudo systemctl restart agri-edge")
+    except OSError as error:
+        yield Finding("fault", name, f"Could not be checked: {error}.", "Mend that, or run this with sudo.")
+    except Exception as error:  # the checks that follow may still find the cause
+        yield Finding("fault", name, f"The check itself failed with {error!r}.", "Please report this.")

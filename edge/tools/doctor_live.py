@@ -1,0 +1,140 @@
+"""The doctor's checks that try things: the daemon, the sensors, the broker and the model.
+
+A running daemon is asked whenever there is one: it may hold the NPU and the serial ports, and it alone hears MQTT
+sensors. That also puts the question to the model as the service's own user, inside its sandbox.
+"""
+
+import os
+import socket
+from collections.abc import Iterator
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+from edge import client
+from edge.config.schema import Config, MqttSettings
+from edge.errors import EdgeError
+from edge.exchange import Question
+from edge.farm import Farm
+from edge.service.broker import PASSWORD_CREDENTIAL, Broker, BrokerError
+from edge.tools.diagnose_setup import Finding
+from sensors.settings import Mqtt
+
+# Open questions, so that no rule can answer in the model's place.
+QUESTIONS = {"zh": "请用一句话说明轮作是什么。", "en": "In one sentence, what is crop rotation?"}
+_QUICK_S = 15
+
+
+def service(config: Config, path: Path, *, installed: bool) -> Iterator[Finding]:
+    if _daemon_listens(config):
+        yield Finding("ok", "service", f"The daemon is listening on {config.socket}.")
+        if path.stat().st_mtime > config.socket.stat().st_mtime:
+            message = f"{path} has changed since the daemon started, so its sensors and model are as they were before."
+            yield Finding("note", "service", message, "Run: sudo systemctl restart agri-edge")
+    elif installed:
+        remedy = "Run: sudo systemctl restart agri-edge. If it stops again, see why with: journalctl -u agri-edge"
+        yield Finding("fault", "service", f"The daemon is not listening on {config.socket}.", remedy)
+    else:
+        yield Finding("note", "service", "No daemon is running, so there are no alerts and no history.")
+
+
+def sensors(config: Config) -> Iterator[Finding]:
+    if listening := _daemon_listens(config):
+        found = _connect(config, _QUICK_S).call("sensors", {})
+    else:
+        with Farm(config) as farm:
+            farm.hub.wait_for_first(_QUICK_S)
+            found = farm.call("sensors", {})
+    if not found["readings"]:
+        yield Finding("fault", "sensors", "None is configured.", "Add a [[sensors]] table; see docs/sensors.md.")
+    over_mqtt = {sensor.name for sensor in config.sensors if isinstance(sensor, Mqtt)}
+    for name, pairs in groupby(zip(found["readings"], found["details"], strict=True), lambda pair: pair[0]["sensor"]):
+        if name in over_mqtt and not config.mqtt:
+            yield Finding("fault", "sensors", f"{name} reports over MQTT, but there is no broker.", "Add [mqtt].")
+        elif name in over_mqtt and not listening:
+            yield Finding("note", "sensors", f"{name} was not checked: only the daemon listens to MQTT.")
+        else:
+            yield _sensor(name, *zip(*pairs, strict=True))
+
+
+def broker(settings: MqttSettings | None, credentials: Path) -> Iterator[Finding]:
+    """`credentials` is where systemd keeps the running service's."""
+    if settings is None:
+        yield Finding("ok", "broker", "Not needed, since there is no [mqtt].")
+        return
+    from_credential = bool(settings.username and not settings.password_file)
+    if from_credential and os.access(credentials / PASSWORD_CREDENTIAL, os.R_OK):
+        settings = settings.model_copy(update={"password_file": credentials / PASSWORD_CREDENTIAL})
+    target = Broker(settings)
+    try:
+        # Under the daemon's id, the broker would drop the daemon and the questions that it has queued for it.
+        connection, thread = target.connect(f"{target.client_id}-dr")
+    except BrokerError as error:
+        remedy = "A password kept as a systemd credential is found only under sudo, while the service runs."
+        yield Finding("fault", "broker", error.message, "" if settings.password_file or not from_credential else remedy)
+        return
+    connection.disconnect()
+    thread.join(1)
+    yield Finding("ok", "broker", f"{target.address} accepts our connection.")
+
+
+def question(config: Config) -> Iterator[Finding]:
+    if config.runtime.kind == "none":
+        yield Finding("note", "question", 'With runtime.kind = "none" there is no model, only computed answers.')
+        return
+    for language in sorted(QUESTIONS, key=lambda each: each != config.language):
+        reply = _ask(config, QUESTIONS[language])
+        if reply["source"] == "model" or all(warning["code"] != "wrong_language" for warning in reply["warnings"]):
+            break
+        yield Finding("note", "question", f"Asked {QUESTIONS[language]!r}, the model answered in another language.")
+    if reply["error"]:
+        yield Finding("fault", "question", reply["error"]["message"])
+    elif reply["source"] != "model":
+        why = ", ".join(warning["code"] for warning in reply["warnings"])
+        message = f"Nothing that the model said could be used ({why})."
+        yield Finding("fault", "question", message, "Find out why with: agri-edge diagnose")
+    else:
+        said = " ".join(reply["answer"].split())[:120]
+        yield Finding("ok", "question", f"The model answered in {reply['timing']['total_s']:.1f} s: {said}")
+
+
+def _sensor(name: str, readings: tuple[dict[str, Any], ...], details: tuple[str, ...]) -> Finding:
+    shown = ", ".join(
+        f"{each['quantity']} " + (f"{each['value']:g}" if each["status"] == "ok" else each["status"])
+        for each in readings
+    )
+    remedy = "\n".join(dict.fromkeys(filter(None, details)))
+    statuses = {each["status"] for each in readings}
+    if statuses - {"ok", "suspect"}:
+        return Finding("fault", "sensors", f"{name}: {shown}.", remedy)
+    if readings[0]["simulated"]:
+        return Finding("note", "sensors", f"{name}: {shown}. These are simulated.", "Replace it before a grower asks.")
+    return Finding("note" if "suspect" in statuses else "ok", "sensors", f"{name}: {shown}.", remedy)
+
+
+def _ask(config: Config, text: str) -> dict[str, Any]:
+    zone = config.zone_names[0] if len(config.zones) > 1 else None
+    if _daemon_listens(config):
+        # Time for a model to load and to stall, behind a question that does the same.
+        waiting = _connect(config, 4 * config.runtime.timeout_s + _QUICK_S)
+        return waiting.ask({"question": text, "zone": zone}, lambda piece: None)
+    with Farm(config) as farm:
+        return farm.advisor.ask(Question(text, zone=zone), lambda piece: None).to_json()
+
+
+def _daemon_listens(config: Config) -> bool:
+    if connection := client.connect(config.socket):
+        connection.close()
+    return connection is not None
+
+
+def _connect(config: Config, timeout_s: float) -> client.Connection:
+    """With a time-out, because a daemon that hangs is one of the things to find."""
+    connecting = socket.socket(socket.AF_UNIX)
+    connecting.settimeout(timeout_s)
+    try:
+        connecting.connect(str(config.socket))
+    except OSError as error:
+        connecting.close()
+        raise EdgeError("daemon_gone", f"{config.socket}: {error}. See: journalctl -u agri-edge") from None
+    return client.Connection(connecting)

@@ -1,0 +1,129 @@
+"""The doctor's checks that only look: at files, device nodes, the clock and the disk."""
+
+import os
+import shutil
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from datetime import datetime, timedelta
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+from edge.config.places import Site
+from edge.config.schema import Config, RuntimeSettings
+from edge.genie.bundle import read_bundle
+from edge.genie.config import notices
+from edge.genie.npu import npu_devices
+from edge.genie.sdk import find_executable, find_library
+from edge.prompt import Prompt
+from edge.store.database import FILE_NAME
+from edge.tools.diagnose_setup import Finding, check_bundle
+from edge.tools.doctor_access import User
+from sensors.settings import device_nodes
+
+LEAST_FREE_MB = 100
+_READ_WRITE = os.R_OK | os.W_OK
+_MOST_HOURS_FROM_THE_SUN = 3.5  # Kashgar, on Beijing time, is 3 hours from it
+
+
+def settings(config: Config, path: Path, user: User) -> Iterator[Finding]:
+    Prompt.named(config.prompt.template)
+    named = [config.mqtt.password_file, config.mqtt.ca_file] if config.mqtt else []
+    named += [config.web.token_file if config.web else None, path]
+    yield from _closed("config", user, [(file, os.R_OK) for file in named if file]) or [
+        Finding("ok", "config", f"{path} loads.")
+    ]
+    if config.site is None:
+        yield Finding("note", "config", "There is no [site], so the clock stands in for the sun.", "Add the position.")
+
+
+def sdk(runtime: RuntimeSettings, user: User) -> list[Finding]:
+    if not _uses_genie(runtime):
+        return [Finding("ok", "sdk", f'Not needed with runtime.kind = "{runtime.kind}".')]
+    as_program = runtime.kind == "genie-cli"
+    file = find_executable(runtime) if as_program else find_library(runtime)
+    return _closed("sdk", user, [(file, os.X_OK if as_program else os.R_OK)]) or [Finding("ok", "sdk", str(file))]
+
+
+def bundle(runtime: RuntimeSettings, user: User) -> list[Finding]:
+    if not _uses_genie(runtime):
+        return [Finding("ok", "bundle", f'Not needed with runtime.kind = "{runtime.kind}".')]
+    read = read_bundle(runtime.bundle)
+    files = [read.folder, read.source, read.tokenizer, *sorted(read.folder.glob("*.bin"))]
+    faults = _closed("bundle", user, [(file, os.R_OK) for file in files])[:1]
+    faults = [replace(fault, remedy=f"{fault.remedy} The same goes for the rest of the bundle.") for fault in faults]
+    # Its other faults make a model run on, which is a matter for `diagnose`.
+    faults += [replace(found, code="bundle") for found in check_bundle(read) if found.code == "tokenizer"]
+    whole = Finding("ok", "bundle", f"{read.folder}, with a context of {read.context_tokens} tokens.")
+    return (faults or [whole]) + [Finding("note", "bundle", notice) for notice in notices(read)]
+
+
+def devices(config: Config, user: User, dev: Path = Path("/dev"), *, on_board: bool) -> Iterator[Finding]:
+    wanted = [(node, _READ_WRITE) for sensor in config.sensors for node in device_nodes(sensor)]
+    if _uses_genie(config.runtime):
+        if npus := [node for node in npu_devices(dev) if node.name.startswith("fastrpc-cdsp")]:
+            # One open node is enough, and reading is: images keep the secure ones closed, and some give 0640.
+            npu = next((node for node in npus if not user.obstacle(node, os.R_OK)), npus[0])
+            wanted += [(npu, os.R_OK), (dev / "dma_heap/system", os.R_OK)]
+        elif on_board:
+            remedy = "Install Qualcomm's FastRPC packages, check `systemctl status cdsprpcd`, and reboot."
+            yield Finding("fault", "devices", f"There is no NPU at {dev}/fastrpc-cdsp.", remedy)
+        else:
+            yield Finding("note", "devices", "This is not the board, so Genie can only emulate the NPU.")
+    if not wanted:
+        yield Finding("ok", "devices", "There are no other device nodes to open.")
+    for node, mode in dict.fromkeys(wanted):
+        if not os.access(node, os.F_OK):
+            yield Finding("fault", "devices", f"{node} does not exist.", "Check the path, its cable and its driver.")
+        else:
+            opens = Finding("ok", "devices", f"The user {user.name} may open {node}.")
+            yield from _closed("devices", user, [(node, mode)]) or [opens]
+
+
+def clock(site: Site | None, now: datetime, installed_at: datetime) -> Iterator[Finding]:
+    """With no network, there is nothing better to compare with than the date of our own files."""
+    now = now.astimezone(ZoneInfo(site.timezone)) if site and site.timezone else now
+    shown = f"{now:%Y-%m-%d %H:%M} (UTC{now:%z})"
+    if now.year < 2020 or now < installed_at - timedelta(days=1):
+        remedy = 'Turn on NTP, or run: sudo date -s "YYYY-MM-DD HH:MM". Without either, fit a clock battery.'
+        yield Finding("fault", "clock", f"It says {shown}, which is before agri-edge was installed.", remedy)
+    elif site and _hours_from_the_sun(now, site.longitude) > _MOST_HOURS_FROM_THE_SUN:
+        message = f"It says {shown}, which is not local time at longitude {site.longitude:g}."
+        yield Finding("fault", "clock", message, "Set site.timezone, and check the sign of site.longitude.")
+    else:
+        yield Finding("ok", "clock", f"It says {shown}.")
+
+
+def disk(state_dir: Path, user: User, least_free_mb: int = LEAST_FREE_MB) -> Iterator[Finding]:
+    nearest = next(place for place in (state_dir, *state_dir.parents) if os.access(place, os.F_OK))
+    free_mb = shutil.disk_usage(nearest).free // 10**6
+    if not nearest.is_dir():
+        yield Finding("fault", "disk", f"{nearest} is not a folder.", "Set state_dir to one.")
+    elif nearest != state_dir and user.obstacle(nearest, os.W_OK):
+        remedy = f"Make it and give it to {user.name}, or set another state_dir."
+        yield Finding("fault", "disk", f"{state_dir} does not exist, and {user.name} may not make it.", remedy)
+    elif closed := _closed("disk", user, [(nearest, os.W_OK), (state_dir / FILE_NAME, _READ_WRITE)]):
+        yield from closed
+    elif os.statvfs(nearest).f_flag & os.ST_RDONLY:
+        yield Finding("fault", "disk", f"{state_dir} is on a read-only disk.", "See `dmesg`, or set another state_dir.")
+    elif free_mb < least_free_mb:
+        remedy = "Free some space, or lower history.keep_days. On a full disk, history is not kept."
+        yield Finding("fault", "disk", f"{state_dir} has only {free_mb} MB free.", remedy)
+    else:
+        yield Finding("ok", "disk", f"{state_dir} has {free_mb:,} MB free.")
+
+
+def _uses_genie(runtime: RuntimeSettings) -> bool:
+    return runtime.kind in ("genie-cli", "genie-lib")
+
+
+def _hours_from_the_sun(now: datetime, longitude: float) -> float:
+    offset_h = (now.utcoffset() or timedelta()) / timedelta(hours=1)
+    return abs((offset_h - longitude / 15 + 12) % 24 - 12)
+
+
+def _closed(check: str, user: User, wanted: Iterable[tuple[Path, int]]) -> list[Finding]:
+    obstacles = dict.fromkeys(filter(None, (user.obstacle(path, mode) for path, mode in wanted)))
+    return [
+        Finding("fault", check, f"{place} is closed to the user {user.name}.", user.remedy(place, mode))
+        for place, mode in obstacles
+    ]
