@@ -81,7 +81,10 @@ def _parse(source: Path) -> Any:
     remedy = "Correct it, or restore the file from the export."
     try:
         config = json.loads(
-            decode(source.read_bytes()), object_pairs_hook=_without_repeats, parse_constant=_no_constant
+            decode(source.read_bytes()),
+            object_pairs_hook=_without_repeats,
+            parse_float=_number,
+            parse_constant=_no_constant,
         )
     except json.JSONDecodeError as error:
         raise _bad(f"{source}: line {error.lineno}, column {error.colno}: not JSON ({error.msg}). {remedy}") from None
@@ -98,6 +101,12 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         if block.setdefault(key, value) != value:
             raise ValueError(f'"{key}" is given twice, with different values')
     return block
+
+
+def _number(text: str) -> float:
+    """Genie 1.18 takes 4096.0 for a size, but 1.21 does not."""
+    number = float(text)
+    return int(number) if number.is_integer() else number
 
 
 def _no_constant(name: str) -> None:

@@ -14,13 +14,9 @@ def listed(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
-def _whole(value: Any) -> Any:
-    return int(value) if isinstance(value, float) and value.is_integer() else value  # Genie reads 64.0 as 64
-
-
-_Count = Annotated[int, Field(ge=0), BeforeValidator(_whole)]
-_Size = Annotated[int, Field(ge=1, lt=2**31), BeforeValidator(_whole)]
-_Token = Annotated[int, Field(ge=-1, lt=2**31), BeforeValidator(_whole)]  # -1 means none
+_Count = Annotated[int, Field(ge=0)]
+_Size = Annotated[int, Field(ge=1, lt=2**31)]
+_Token = Annotated[int, Field(ge=-1, lt=2**31)]  # -1 means none
 _File = Annotated[str, Field(pattern=r"^[^\x00]+$")]
 
 
