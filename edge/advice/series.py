@@ -5,10 +5,11 @@ Times are Unix seconds. A window includes both its ends.
 """
 
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import pairwise
-from operator import mul
+from itertools import chain, pairwise
+from operator import add, mul
 from typing import NamedTuple
 
 MAX_GAP_S = 600.0
@@ -51,15 +52,18 @@ class Series:
             return parts[0].between(start, end) if parts else Series((), start, end)
         times = parts[0].times
         if all(part.times == times for part in parts):
-            count = len(parts)
-            values = [total / count for total in map(sum, zip(*(part.values for part in parts), strict=True))]
+            totals, count = parts[0].values, len(parts)
+            for part in parts[1:]:
+                totals = list(map(add, totals, part.values))
+            values = [total / count for total in totals]
         else:
-            moments: dict[float, list[float]] = {}
-            for part in parts:
+            sums = dict(zip(times, parts[0].values, strict=True))
+            for part in parts[1:]:
                 for at, value in zip(part.times, part.values, strict=True):
-                    moments.setdefault(at, []).append(value)
-            times = sorted(moments)
-            values = [sum(moments[at]) / len(moments[at]) for at in times]
+                    sums[at] = sums.get(at, 0.0) + value
+            counts = Counter(chain.from_iterable(part.times for part in parts))
+            times = sorted(sums)
+            values = [sums[at] / counts[at] for at in times]
         series = Series.of_columns(times, values, start, end, simulated=any(part.simulated for part in parts))
         series._parts = [part.between(start, end) for part in parts]
         return series

@@ -15,7 +15,7 @@ from sensors.reading import Reading
 _SETTLE_S = 1800.0  # how long a value just on the safe side must stay there
 _JUST_SAFE_C, _WELL_SAFE_C = 1.0, 4.0
 _WARN_WITHIN_C = 3.0
-_WARN_FALL_C_PER_H = 0.5
+_WARN_FALL_C_PER_H = 0.8  # noise can make an ordinary night seem to fall by 0.5
 _WARN_AHEAD_H = 1.0
 _WELL_DRIER_PCT = 5.0
 _FAULT_GRACE_S = 600.0

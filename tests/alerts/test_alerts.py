@@ -1,0 +1,191 @@
+import pytest
+from click.testing import CliRunner
+
+from edge.alerts.ledger import MOST_LETTERS
+from edge.cli.main import main
+from edge.errors import StoreError, UsageError
+from edge.store.database import Database
+from edge.wording import say
+from tests.support.board import Clocks, reading, refuse_writes
+from tests.support.watch import Watch
+
+COLD, MILD, HOT = reading(7.2), reading(20), reading(38)
+SILENT = reading(20, status="stale", age_s=900)
+
+
+def soil(value, scale="volume"):
+    return reading(value, "soil_moisture_pct", "probe", soil_scale=scale)
+
+
+def test_cold_at_start_up_alerts_on_the_first_trusted_reading(caplog):
+    watch = Watch(language="zh", zones=[{"name": "一号棚", "crop": "番茄"}])
+    assert watch.see(reading(7.2, zone="一号棚", status="suspect")).sent() == []
+    [alert] = watch.see(reading(7.2, zone="一号棚")).sent()
+    assert list(alert) == ["id", "kind", "state", "zone", "value", "message", "at"]
+    assert (alert["kind"], alert["zone"], alert["value"]) == ("cold", "一号棚", 7.2)
+    assert alert["at"] == "2027-01-04T00:01:00+08:00"
+    for part in ("一号棚", "番茄", "7.2°C", "保温被", say("zh", "safety.carbon_monoxide")):
+        assert part in alert["message"]
+    assert watch.alerts.open() == [alert]
+    assert alert["message"] in caplog.text
+
+
+@pytest.mark.parametrize("language", ["zh", "en"])
+@pytest.mark.parametrize("structure", ["greenhouse", "field"])
+@pytest.mark.parametrize(
+    ("kind", "bad", "good", "figure"),
+    [
+        ("cold", COLD, MILD, "7.2°C"),
+        ("cold", reading(-1), MILD, "-1°C"),
+        ("heat", HOT, MILD, "38°C"),
+        ("humid", reading(97, "humidity_pct"), reading(70, "humidity_pct"), "97%"),
+        ("dry_soil", soil(9), soil(24), "9%"),
+        ("sensor", SILENT, MILD, "15"),
+        ("sensor", reading(None, status="missing", age_s=None), MILD, "air"),
+        ("sensor", reading(None, status="invalid"), MILD, "air"),
+        (
+            "sensor",
+            reading(99.9, "humidity_pct", status="suspect", problem="stuck"),
+            reading(70, "humidity_pct"),
+            "99.9%",
+        ),
+    ],
+)
+def test_each_kind_is_raised_and_cleared(language, structure, kind, bad, good, figure):
+    watch = Watch(language=language, zones=[{"structure": structure}])
+    [raised] = watch.see(bad, minutes=20 * 60 + 5 if kind == "humid" else 15).sent()
+    [cleared] = watch.see(good, minutes=35).sent()
+    assert (raised["kind"], raised["state"], cleared["state"], cleared["id"]) == (
+        kind,
+        "raised",
+        "cleared",
+        raised["id"],
+    )
+    assert figure in raised["message"]
+    assert watch.alerts.open() == []
+
+
+def test_a_fall_warns_early_then_worsens_under_one_id():
+    watch, sent = Watch(), []
+    for minute in range(8 * 60):
+        sent += watch.see(reading(18 - minute / 30)).sent()
+    assert len({alert["id"] for alert in sent}) == 1
+    assert [alert["value"] for alert in sent] == pytest.approx([12, 10, 6, 3], abs=0.15)  # 6 is a reminder
+    assert "falling 2°C an hour" in sent[0]["message"]
+
+
+def test_hovering_at_the_limit_is_one_alert_with_two_reminders():
+    watch, sent = Watch(), []
+    for minute in range(24 * 60):
+        sent += watch.see(reading(32 + (0.6, -1.4, -0.3)[minute // 7 % 3])).sent()
+    assert [alert["state"] for alert in sent] == ["raised"] * 3
+    assert len({alert["id"] for alert in sent}) == 1
+
+
+def test_the_worst_sensor_counts_and_its_failure_is_no_all_clear():
+    watch, warm = Watch(), reading(20, sensor="door")
+    assert watch.see(COLD, warm).news() == ["cold raised"]
+    assert watch.see(SILENT, warm, minutes=120).news() == ["sensor raised"]
+    assert watch.see(SILENT, warm, minutes=250).news() == ["cold cleared"]
+
+
+def test_what_raises_nothing():
+    watch = Watch()
+    watch.see(reading(-15, zone="outdoor", sensor="mast"), soil(5, scale="probe"), MILD, minutes=30)
+    assert watch.see(SILENT, minutes=3).see(MILD).see(SILENT, minutes=3).sent() == []
+    assert Watch(alerts={"enabled": False}).see(COLD).sent() == []
+
+
+def test_a_sensor_that_reports_hourly_gets_its_hour_after_a_restart():
+    watch = Watch(sensors=[{"name": "air", "driver": "mqtt", "topic": "t", "max_age_s": 3600}])
+    unheard = reading(None, status="missing", age_s=None)
+    assert watch.see(unheard, minutes=65).news() == []
+    assert watch.see(unheard, minutes=10).news() == ["sensor raised"]
+
+
+def test_a_simulated_reading_says_so():
+    assert Watch().see(reading(5, simulated=True)).sent()[0]["message"].startswith("[Simulated]")
+
+
+def test_an_alert_closes_when_its_sensor_is_taken_away():
+    watch = Watch().see(COLD)
+    watch.restart()
+    assert "no longer in use" in watch.see(minutes=15).sent()[-1]["message"]
+
+
+def test_a_restart_repeats_nothing_and_loses_nothing():
+    watch = Watch().see(COLD)
+    [(key, raised)] = watch.alerts.pending("mqtt")
+    watch.restart()
+    assert (watch.see(COLD).alerts.pending("mqtt"), watch.alerts.open()) == ([(key, raised)], [raised])
+    watch.sent()
+    watch.restart()
+    assert watch.see(COLD).sent() == []
+    assert watch.see(MILD).sent()[0]["id"] == raised["id"]
+
+
+def test_a_long_outage_keeps_the_newest_in_order():
+    watch = Watch()
+    assert watch.see(HOT, minutes=200).see(MILD).news() == ["heat raised", "heat cleared"]
+    for _ in range(MOST_LETTERS // 2 + 5):
+        watch.see(HOT).see(MILD)
+    assert watch.news() == ["heat raised", "heat cleared"] * (MOST_LETTERS // 2)
+
+
+def test_a_full_disk_stops_no_alert():
+    watch = Watch().see(MILD)
+    refuse_writes(watch.database)
+    [(key, _)] = watch.see(COLD).alerts.pending("mqtt")
+    refuse_writes(watch.database, False)
+    watch.see(COLD).restart()
+    assert watch.alerts.pending("mqtt")[0][0] == key
+
+
+def test_a_mute_covers_one_zone_and_what_still_stands_is_sent_after():
+    watch = Watch(zones=[{"name": "main"}, {"name": "west"}])
+    assert watch.alerts.mute("main", 1) == {"zones": ["main"], "until": "2027-01-04T01:00:00+08:00"}
+    watch.restart()
+    west = reading(38, zone="west", sensor="w")
+    assert [alert["zone"] for alert in watch.see(COLD, west).see(HOT, west, minutes=58).sent()] == ["west"]
+    assert len(watch.alerts.open()) == 2
+    assert watch.see(HOT, minutes=2).news() == ["heat raised"]
+
+
+def test_an_all_clear_waits_for_the_mute_to_end():
+    watch = Watch()
+    watch.see(HOT).sent()
+    watch.alerts.mute(None, 5)
+    assert watch.see(MILD).news() == []
+    assert watch.alerts.mute(None, 0)["until"] is None
+    assert watch.news() == ["heat cleared"]
+
+
+def test_a_boot_in_1970_does_not_prolong_a_mute():
+    watch = Watch()
+    watch.alerts.mute(None, 1)
+    assert Watch(watch.database, Clocks(0)).see(COLD).news() == ["cold raised"]
+
+
+@pytest.mark.parametrize(("zone", "hours"), [("mian", 1), (None, -1), (None, float("nan")), (None, 1e9), (None, "2")])
+def test_bad_mutes(zone, hours):
+    with pytest.raises(UsageError):
+        Watch().alerts.mute(zone, hours)
+
+
+def test_a_mute_that_no_daemon_will_hear_of_is_an_error():
+    watch = Watch()
+    refuse_writes(watch.database)
+    with pytest.raises(StoreError):
+        watch.alerts.mute(None, 1)
+
+
+def test_the_mute_command_works_without_a_daemon(tmp_path):
+    config = tmp_path / "config.toml"
+    config.write_text(f'state_dir = "{tmp_path}"\nsocket = "{tmp_path}/s"\n[runtime]\nkind = "none"\n')
+    assert "muted until" in CliRunner().invoke(main, ["--config", str(config), "mute", "--hours", "3"]).stdout
+    database = Database(tmp_path)
+    [(since,)] = database.query("SELECT since FROM alerts_mutes")
+    watch = Watch(database, Clocks(since))
+    assert watch.see(COLD, minutes=179).news() == []
+    assert watch.see(COLD, minutes=3).news() == ["cold raised"]
+    database.close()

@@ -1,0 +1,36 @@
+"""Alerts and history on hand-moved clocks, driven as the daemon drives them."""
+
+from edge.alerts import Alerts
+from edge.config.schema import Config
+from edge.store.database import Database
+from edge.store.history import History
+from tests.support.board import Clocks
+
+
+class Watch:
+    def __init__(self, database=None, clocks=None, **config):
+        self.database, self.clocks = database or Database(None), clocks or Clocks()
+        self.config = Config.model_validate({"language": "en", "mqtt": {}} | config)
+        self.restart()
+
+    def restart(self):
+        clocks = self.clocks
+        self.history = History(self.database, 400, wall=clocks.wall, monotonic=clocks.monotonic)
+        self.alerts = Alerts(self.config, self.database, self.history, now=clocks.now, monotonic=clocks.monotonic)
+
+    def see(self, *readings, minutes=1):
+        for _ in range(minutes):
+            self.history.add(readings)
+            self.alerts.update(readings)
+            self.clocks.advance(60)
+        return self
+
+    def sent(self):
+        """What the broker has been given since the last call."""
+        waiting = self.alerts.pending("mqtt")
+        for key, _ in waiting:
+            self.alerts.delivered("mqtt", key)
+        return [payload for _, payload in waiting]
+
+    def news(self):
+        return [f"{payload['kind']} {payload['state']}" for payload in self.sent()]
