@@ -5,13 +5,15 @@ sensors. That also puts the question to the model as the service's own user, ins
 """
 
 import os
+import shlex
 import socket
+import subprocess
 from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from edge import client
+from edge import client, paths
 from edge.config.schema import Config, MqttSettings
 from edge.errors import EdgeError
 from edge.exchange import Question
@@ -26,6 +28,9 @@ _QUICK_S = 15
 
 
 def service(config: Config, path: Path, *, installed: bool) -> Iterator[Finding]:
+    if installed and not _unit_may_write(config.state_dir):
+        remedy = f'Run: sudo systemctl edit agri-edge, and under [Service] add ReadWritePaths="{config.state_dir}"'
+        yield Finding("fault", "service", f"The unit's sandbox makes {config.state_dir} read-only.", remedy)
     if _daemon_listens(config):
         yield Finding("ok", "service", f"The daemon is listening on {config.socket}.")
         if path.stat().st_mtime > config.socket.stat().st_mtime:
@@ -120,6 +125,14 @@ def _ask(config: Config, text: str) -> dict[str, Any]:
         return waiting.ask({"question": text, "zone": zone}, lambda piece: None)
     with Farm(config) as farm:
         return farm.advisor.ask(Question(text, zone=zone), lambda piece: None).to_json()
+
+
+def _unit_may_write(folder: Path) -> bool:
+    if folder.is_relative_to(paths.SYSTEM_STATE):
+        return True
+    command = ["systemctl", "show", "--value", "--property", "ReadWritePaths", "agri-edge"]
+    opened = shlex.split(subprocess.run(command, capture_output=True, text=True, timeout=_QUICK_S).stdout)
+    return any(folder.is_relative_to(place.lstrip("-+")) for place in opened)
 
 
 def _daemon_listens(config: Config) -> bool:

@@ -1,0 +1,177 @@
+#!/usr/bin/env bash
+# What an integrator would do, step by step. scripts/check-systemd runs it as root at each boot of its container.
+set -eEuo pipefail
+[[ $(systemd-detect-virt) == systemd-nspawn && $0 == /root/check ]] || { echo "Run scripts/check-systemd." && exit 2; }
+trap 'echo "FAILED at line $LINENO, from ${BASH_LINENO[*]}"; journalctl --unit agri-edge --lines 30 --no-pager' ERR
+
+config=/etc/agri-edge/config.toml
+stick="/media/usb stick"
+question=轮作是什么
+secret=correct-horse
+
+step() { echo "== $*"; }
+as() { sudo --login --user "$@"; }
+show() { systemctl show agri-edge --value --property "$1"; }
+is() { [[ $(show "$1") == "$2" ]]; }
+runs_as_other_than() { is SubState running && ! is MainPID "$1"; }
+
+wait_until() {
+    local deadline=$((SECONDS + 90))
+    until "$@"; do
+        ((SECONDS < deadline)) || return 1
+        sleep 0.2
+    done
+}
+
+# expect STATUS PATTERN COMMAND...
+expect() {
+    local status=0 output
+    output=$("${@:3}" 2>&1) || status=$?
+    [[ $status == "$1" && $output =~ $2 ]] && return
+    echo "Wanted status $1 and /$2/ from: ${*:3}"$'\n'"Got status $status and: $output"
+    return 1
+}
+
+answers_at_both_doors() {
+    local reply='"answer": "轮作是在同一块地上轮流种植不同的作物。".*"source": "model"' login=(-u farm -P "$secret")
+    expect 0 "$reply" as grower agri-ask --json $question
+    expect 0 "$reply" as grower mosquitto_rr "${login[@]}" -t agri/question -e agri/answer/check -m $question -W 90
+}
+
+first_boot() {
+    useradd --create-home --groups sudo grower
+    useradd --create-home stranger
+    echo '%sudo ALL=(ALL) NOPASSWD: ALL' >/etc/sudoers.d/check
+    groupadd --system rs485
+    mknod -m 660 /dev/ttyUSB0 c 1 3 # the null device, standing in for an adapter that has an unusual group
+    chgrp rs485 /dev/ttyUSB0
+
+    step "Install, offline, from a path with a space, under a strict umask"
+    expect 2 "needs root" as grower bash "$stick/install"
+    (umask 077 && as grower sudo bash "$stick/install")
+    is SubState running
+    expect 0 "^root:agri-edge 640$" stat -c '%U:%G %a' $config
+    expect 0 "^agri-edge:agri-edge 660$" stat -c '%U:%G %a' /run/agri-edge/agri-edge.sock
+    expect 0 'bundle = "/opt/models/scripted".sdk = "/opt/qairt/2.47.0"' cat $config
+    expect 0 "Groups:.*\b$(getent group rs485 | cut -d: -f3)\b" cat "/proc/$(show MainPID)/status"
+    expect 0 "轮流种植" as grower agri-ask $question
+    expect 2 "Join the group agri-edge" as stranger agri-ask $question
+
+    step "A broker whose password is a systemd credential"
+    mosquitto_passwd -b -c /etc/mosquitto/passwords farm $secret
+    printf 'listener 1883 127.0.0.1\npassword_file /etc/mosquitto/passwords\n' >/etc/mosquitto/conf.d/check.conf
+    systemctl restart mosquitto
+    (umask 077 && echo $secret >/etc/agri-edge/mqtt-password)
+    mkdir /etc/systemd/system/agri-edge.service.d
+    printf '[Service]\nLoadCredential=mqtt-password:/etc/agri-edge/mqtt-password\nWatchdogSec=15\n' \
+        >/etc/systemd/system/agri-edge.service.d/check.conf
+    printf '[mqtt]\nhost = "127.0.0.1"\nusername = "farm"\n' >>$config
+    printf '[[sensors]]\nname = "air"\ndriver = "fixed"\ntemperature_c = 23.6\nhumidity_pct = 56.2\n' >>$config
+    systemctl daemon-reload
+    systemctl restart agri-edge
+    wait_until is_online
+    answers_at_both_doors
+    agri-edge doctor
+
+    step "The doctor judges for the service's user, not for root"
+    chmod 700 /opt/models
+    expect 1 "fault bundle +/opt/models is closed to the user agri-edge" agri-edge doctor
+    chmod 755 /opt/models
+
+    step "The doctor knows that the sandbox closes any other state_dir"
+    install -d -o agri-edge "/srv/farm data"
+    sed -i '1i state_dir = "/srv/farm data"' $config
+    expect 1 "fault service +The unit's sandbox" agri-edge doctor
+    echo 'ReadWritePaths="/srv/farm data"' >>/etc/systemd/system/agri-edge.service.d/check.conf
+    systemctl daemon-reload
+    systemctl restart agri-edge
+    expect 0 "No fault found" agri-edge doctor
+    [[ -s "/srv/farm data/agri-edge.db" ]]
+    sed -i 1d $config
+
+    step "The resident model"
+    sed -i 's/^kind = "genie-cli"/kind = "genie-lib"/' $config
+    systemctl restart agri-edge
+    answers_at_both_doors
+    expect 0 "ok +question" agri-edge doctor
+
+    local pid signal
+    for signal in KILL STOP; do
+        step "A restart after SIG$signal"
+        pid=$(show MainPID)
+        kill -$signal "$pid"
+        wait_until runs_as_other_than "$pid"
+        answers_at_both_doors
+    done
+    expect 0 "Watchdog timeout" journalctl --unit agri-edge
+
+    step "A clean stop, after which the grower still gets a computed answer"
+    as grower agri-edge record watering
+    systemctl stop agri-edge
+    is Result success
+    expect 0 "23.6" as grower agri-ask --no-model 现在温度多少
+    expect 1 "fault service" agri-edge doctor
+
+    step "No restart loop on a bad config"
+    cp -p $config /root/config.toml
+    echo 'temprature_c = 1' >>$config
+    expect 1 "" systemctl start agri-edge
+    is ExecMainStatus 2
+    is SubState failed # a unit that is going to be restarted says auto-restart
+    wait_until expect 0 'Did you mean "temperature_c"' journalctl --unit agri-edge --lines 10
+    cp -p /root/config.toml $config
+    systemctl start agri-edge
+}
+
+second_boot() {
+    step "It starts at boot"
+    wait_until is SubState running
+    answers_at_both_doors
+    local release pid
+    release=$(readlink /opt/agri-edge/current) pid=$(show MainPID)
+
+    step "An upgrade that cannot load the config touches nothing"
+    echo 'temprature_c = 1' >>$config
+    expect 1 "temprature_c.*earlier release is still installed" bash "$stick/install"
+    is MainPID "$pid"
+    cp -p /root/config.toml $config
+
+    step "An upgrade that migrates the database and then fails is undone"
+    expect 1 "This release is broken.*earlier release is still installed" bash /media/broken/install
+    [[ $(echo /opt/agri-edge/releases/*) == "$release" ]]
+    is SubState running
+    has_the_record
+    answers_at_both_doors
+
+    step "An upgrade keeps the config and the data"
+    bash /media/broken/install --wheelhouse "$stick"
+    [[ ! -e $release ]]
+    cmp /root/config.toml $config
+    has_the_record
+    answers_at_both_doors
+
+    step "Uninstalling keeps them too"
+    bash "$stick/install" --uninstall
+    is LoadState not-found
+    expect 0 '^$' find /opt /usr/local/bin /etc/systemd/system /etc/udev /etc/sysusers.d -name '*agri-*' ! -name '*.d'
+    expect 0 '^$' find /proc -maxdepth 1 -user agri-edge
+    cmp /root/config.toml $config
+    has_the_record
+
+    step "Installing again picks them up"
+    bash "$stick/install"
+    answers_at_both_doors
+    expect 1 '^0$' grep --count $secret <(journalctl --unit agri-edge)
+}
+
+is_online() { [[ $(mosquitto_sub -u farm -P $secret -t agri/status -C 1 -W 5) == online ]]; }
+
+has_the_record() {
+    expect 0 '^1$' python3 -c 'import sqlite3
+print(*sqlite3.connect("/var/lib/agri-edge/agri-edge.db").execute("SELECT count(*) FROM records").fetchone())'
+}
+
+boot=first
+[[ ! -e /root/first-boot-passed ]] || boot=second
+${boot}_boot
+touch /root/$boot-boot-passed
