@@ -2,8 +2,6 @@
 
 import random
 
-import pytest
-
 from sensors.sample import Sample
 from sensors.settings import Simulated
 from sensors.simulation import greenhouse
