@@ -2,15 +2,20 @@
 
 import re
 from collections import deque
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from itertools import islice
 
 from .sentence import Sentence
+from .text import tokens
 
 MEMORY_SENTENCES = 256
 MEMORY_CHARS = 12_000
 PHRASE_WORDS = 3
-REWORDED_SHARE = 0.75
+# A sentence is new when this much of it lies outside every phrase used before.
+NEW_TOKENS = 8
+NEW_SHARE = 0.4
 
 # A number that names a time or a place, or heads a line, makes the line an entry in a schedule.
 _LABEL_BEFORE = r"(?:day|week|month|year|hour|zone|row|bed|plot|field|greenhouse|sensor|星期|周)\s*"
@@ -21,18 +26,22 @@ class Kind(Enum):
     NEW = auto()
     COPY = auto()  # says what an earlier sentence said
     REWORDED = auto()  # only rearranges earlier phrases
+    SIMILAR = auto()  # mostly earlier phrases, but with a new word or value, as in a parallel sentence
     COUNTED = auto()  # a copy but for one number, which went up by one
     ENTRY = auto()  # a copy but for one rising number, as in a schedule
 
 
 @dataclass(frozen=True)
 class Echo:
-    """A sentence and how it relates to earlier ones. For a copy, `distance` counts sentences back to the last."""
+    """A sentence and how it relates to earlier ones. For a copy, `since` runs from the original up to it."""
 
     sentence: Sentence
     kind: Kind
-    distance: int = 0
-    source: Sentence | None = None
+    since: tuple[Sentence, ...] = ()
+
+    @property
+    def distance(self) -> int:
+        return len(self.since)
 
 
 class Memory:
@@ -44,45 +53,67 @@ class Memory:
         self._shapes: deque[str] = deque(maxlen=MEMORY_SENTENCES)
         self._said = " "
 
+    @property
+    def is_empty(self) -> bool:
+        return not self._sentences
+
     def add(self, sentence: Sentence) -> None:
         self._sentences.appendleft(sentence)
         self._keys.appendleft(sentence.key)
         self._shapes.appendleft(sentence.shape)
         self._said = f"{self._said[-MEMORY_CHARS:]}{sentence.key} "
 
-    def has_new_word(self, words: tuple[str, ...]) -> bool:
-        """Whether any word, numbers aside, has not been used before."""
-        return any(word.isalpha() and f" {word} " not in self._said for word in words)
+    def is_already_new(self, fragment: Sentence) -> bool:
+        """Whether an unfinished sentence is new however it ends. Its last words may yet complete an old phrase."""
+        fresh = self._fresh_words(fragment.words)[: 1 - PHRASE_WORDS]
+        return _tokens([word for word in fresh if word.isalpha()]) >= NEW_TOKENS
 
     def classify(self, sentence: Sentence) -> Echo:
         if sentence.key in self._keys:
             return self._copy(sentence, self._keys.index(sentence.key))
+        if self._sentences and self._sentences[0].key == f"{self._sentences[0].label} {sentence.key}":
+            return self._copy(sentence, 0)
         if sentence.sums_up and self._has_clauses(sentence):
             return Echo(sentence, Kind.COPY)
         if sentence.shape in self._shapes:
             return Echo(sentence, _number_change(self._sentences[self._shapes.index(sentence.shape)], sentence))
-        return Echo(sentence, Kind.REWORDED if self._has_phrases(sentence) else Kind.NEW)
+        return Echo(sentence, self._likeness(sentence))
 
-    def classify_fragment(self, fragment: Sentence) -> Echo | None:
-        """The copy that an unfinished sentence is the start of, if any. Its last word may be unfinished too."""
-        key = fragment.key
-        index = next((index for index, earlier in enumerate(self._keys) if earlier.startswith(key)), None)
-        return None if index is None else self._copy(fragment, index)
+    def classify_fragment(self, fragment: Sentence, likely_distance: int) -> Echo | None:
+        """The copy that an unfinished sentence is the start of, if any."""
+        likely = [likely_distance - 1] if likely_distance else []
+        for index in [*likely, *range(len(self._keys))]:
+            if self._sentences[index].starts_with(fragment):
+                return self._copy(fragment, index)
+        return None
 
     def _copy(self, sentence: Sentence, index: int) -> Echo:
-        return Echo(sentence, Kind.COPY, index + 1, self._sentences[index])
+        return Echo(sentence, Kind.COPY, tuple(islice(self._sentences, index + 1))[::-1])
 
     def _has_clauses(self, sentence: Sentence) -> bool:
         said = {clause for earlier in self._sentences for clause in earlier.clauses}
         return said.issuperset(sentence.clauses)
 
-    def _has_phrases(self, sentence: Sentence) -> bool:
-        words = sentence.words
-        if len(words) <= PHRASE_WORDS or self.has_new_word(words):
-            return False
-        phrases = [" ".join(words[start : start + PHRASE_WORDS]) for start in range(len(words) - PHRASE_WORDS + 1)]
-        new = [phrase for phrase in phrases if f" {phrase} " not in self._said]
-        return len(new) <= (1 - REWORDED_SHARE) * len(phrases) and not any(map(str.isdigit, "".join(new)))
+    def _likeness(self, sentence: Sentence) -> Kind:
+        fresh = self._fresh_words(sentence.words)
+        if not sentence.has_letters or _tokens(fresh) >= min(NEW_TOKENS, NEW_SHARE * _tokens(sentence.words)):
+            return Kind.NEW
+        names = [sentence.label] if sentence.label else []
+        if any(word.isnumeric() for word in fresh) or any(f" {word} " not in self._said for word in fresh + names):
+            return Kind.SIMILAR
+        return Kind.REWORDED
+
+    def _fresh_words(self, words: Sequence[str]) -> list[str]:
+        """The words that are in no phrase used before."""
+        old: set[int] = set()
+        for start in range(len(words) - PHRASE_WORDS + 1):
+            if f" {' '.join(words[start : start + PHRASE_WORDS])} " in self._said:
+                old.update(range(start, start + PHRASE_WORDS))
+        return [word for index, word in enumerate(words) if index not in old]
+
+
+def _tokens(words: Sequence[str]) -> float:
+    return tokens("".join(words))
 
 
 def _number_change(earlier: Sentence, sentence: Sentence) -> Kind:
@@ -91,6 +122,8 @@ def _number_change(earlier: Sentence, sentence: Sentence) -> Kind:
     old, new = changes.pop()
     if changes or not (old + new).isdecimal() or float(new) <= float(old):
         return Kind.NEW
+    if sentence.continues and sentence.has_letters and not sentence.rigid:
+        return Kind.COUNTED
     is_label = re.search(rf"{_LABEL_BEFORE}{new}|{new}{_LABEL_AFTER}|[:：]{new}", sentence.text, re.IGNORECASE)
     if is_label or sentence.rigid or not sentence.has_letters or float(new) - float(old) > 1:
         return Kind.ENTRY

@@ -10,14 +10,17 @@ from .text import tokens
 
 WINDOW_CHARS = 3000
 
-# Repeated tokens at which a run is certain. Rules, dot leaders, padding and zeros are long by nature.
-WORDS_BUDGET = 20
-DRAWING_BUDGET = 60
-RIGID_BUDGET = 150
-# A text that ends in mid-run was cut off, which is evidence in itself.
+# A run is certain after this many repeated tokens of words, or this many blank lines or undecodable characters.
+WORDS_TOKENS = 20
+BLANKS = 20
+# Rules, dot leaders, padding and zeros are long by nature, and everything is longer in code and tables.
+DRAWING_CHARS = 240
+SPACES_CHARS = 120
+RIGID_FACTOR = 4
+# A text that ends in mid-run was cut off, which is evidence in itself: this share of the budget is then enough.
 CUT_OFF_SHARE = 0.4
 
-_DRAWING = re.compile(r"[-=_*.·…—–+:#~^/\\,\d \t\u3000\u2500-\u25ff]+")
+_DRAWING = re.compile(r"[\s\d\x22-\x2f:-<=>@\[-`{-~·…—–＿～＝－\u2500-\u25ff]+")
 _BREAKS = (re.compile(r"[,，、;；:：]"), re.compile(r"\s"))
 
 
@@ -48,7 +51,7 @@ class Runs:
     def is_likely(self, rigid: bool) -> bool:
         """Whether a text that ends here ended in a run."""
         cycle = self.held[: self._period]
-        if len(self.held) <= self._period or _DRAWING.fullmatch(cycle):
+        if 2 * len(self.held) < self._period or (_DRAWING.fullmatch(cycle) and cycle.strip()):
             return False
         return self._budget_used(rigid) >= CUT_OFF_SHARE
 
@@ -63,10 +66,11 @@ class Runs:
 
     def _budget_used(self, rigid: bool) -> float:
         cycle = self.held[: self._period]
-        if "\ufffd" in cycle or cycle.strip(" \t\r") == "\n":
-            return len(self.held) / len(cycle) / WORDS_BUDGET
-        if rigid:
-            return tokens(self.held) / RIGID_BUDGET
+        if cycle.strip(" \t\r") in ("\n", "\ufffd"):
+            return len(self.held) / len(cycle) / BLANKS
         if _DRAWING.fullmatch(cycle):
-            return tokens("-" * len(self.held)) / DRAWING_BUDGET
-        return tokens(self.held) / WORDS_BUDGET
+            used = len(self.held) / (SPACES_CHARS if cycle.isspace() and not rigid else DRAWING_CHARS)
+            return used / RIGID_FACTOR if rigid else used
+        # Equal cells along a table row are ordinary; a word run in code is hardly more so than in prose.
+        factor = RIGID_FACTOR if "|" in cycle else RIGID_FACTOR / 2 if rigid else 1
+        return tokens(self.held) / WORDS_TOKENS / factor

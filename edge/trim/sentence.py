@@ -1,7 +1,7 @@
 """Reduce a sentence to what it says: no list marker, case, emphasis, punctuation or filler words."""
 
 import re
-from dataclasses import dataclass
+from functools import cached_property
 
 from .text import has_full_stop, tokens
 
@@ -22,64 +22,69 @@ _SUMMARY = re.compile(
     r"[\s#*]*(?:总之|总而言之|总的来说|总体来说|综上所述|综上|总结一下|总结来说|总结|简而言之"
     r"|(?:in (?:summary|conclusion|short)|to (?:sum up|summari[sz]e|conclude)|all in all|overall|summary)\b)"
 )
-_FILLER = re.compile(r"\b(?:the|your|very|really|also|so|therefore|again|and)\b|非常|十分(?!钟)|因此|所以|并且|而且|[的了很也]")
+_FILLER = re.compile(
+    r"\b(?:the|your|very|really|also|so|therefore|again|and)\b|非常|十分(?!钟)|因此|所以|并且|而且|[的了很也]"
+)
 _CLAUSE_BREAK = re.compile(r"[,，;；:：、]|\band\b|并且|而且")
+_LABEL = re.compile(r"[^:：]{1,40}[:：]")
+_HEADING_TOKENS = 30
 _ORDINAL = re.compile(rf"(?<=第){_NUMERAL}")
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
 # A number, a spelled word, or any one Chinese character or symbol. Signs count: -5 is not 5.
 _WORD = re.compile(rf"{_NUMBER.pattern}|[^\W\d_\u2e80-\U0010ffff]+|[^\s,.;:!*_\"'，。；：！、“”‘’]")
 
 
-@dataclass(frozen=True)
 class Sentence:
-    """A sentence, list item or line, with the white space before it."""
+    """A sentence, list item or line, with the white space before it.
 
-    text: str
-    rigid: bool
-    marker: str
-    sums_up: bool
-    words: tuple[str, ...]
-    clauses: tuple[str, ...]
+    `rigid`: it is code or a table row. `continues`: it is a later clause of an overlong sentence.
+    """
 
-    @classmethod
-    def parse(cls, text: str, rigid: bool) -> "Sentence":
+    def __init__(self, text: str, rigid: bool, opens_answer: bool, continues: bool) -> None:
         body = text.casefold()
         marker = _MARKER.match(body)
         body = body[marker.end() :] if marker else body
         summary = _SUMMARY.match(body)
         body = body[summary.end() :] if summary else body
-        body = _ORDINAL.sub(lambda match: str(_value(match[0])), body)
-        clauses = (" ".join(_words(clause)) for clause in _CLAUSE_BREAK.split(body))
-        return cls(
-            text, rigid, marker[0].strip() if marker else "", bool(summary), _words(body), tuple(filter(None, clauses))
-        )
+        self._body = _ORDINAL.sub(lambda match: str(_value(match[0])), body)
 
-    @property
-    def key(self) -> str:
-        """Equal for sentences that say the same."""
-        return " ".join(self.words)
+        self.text = text
+        self.rigid = rigid
+        self.continues = continues
+        self.tokens = tokens(text)
+        self.marker = marker[0].strip() if marker else ""
+        self.sums_up = bool(summary)
+        self.words = _words(self._body)
+        # Keys are equal when sentences say the same; shapes, when they differ only in their numbers.
+        self.key = " ".join(self.words)
+        self.shape = _NUMBER.sub("0", self.key)
+        self.has_letters = any(word.isalpha() for word in self.words)
+        self.opens_line = opens_answer or "\n" in text
+        # A whole sentence, unlike a heading, a bare item or a line of verse.
+        self.is_prose = not rigid and self.has_letters and has_full_stop(text)
 
-    @property
-    def shape(self) -> str:
-        """Equal for sentences that differ only in their numbers."""
-        return _NUMBER.sub("0", self.key)
+    def starts_with(self, fragment: "Sentence") -> bool:
+        """Whether the fragment could grow into this sentence. Its last word may be half written."""
+        return self.key.startswith(fragment.key) or self._body.lstrip().startswith(fragment._body.lstrip())
 
-    @property
-    def tokens(self) -> float:
-        return tokens(self.text)
+    @cached_property
+    def clauses(self) -> set[str]:
+        """The key of each clause."""
+        return {" ".join(_words(clause)) for clause in _CLAUSE_BREAK.split(self._body)} - {""}
 
-    @property
-    def has_letters(self) -> bool:
-        return any(word.isalpha() for word in self.words)
+    @cached_property
+    def label(self) -> str:
+        """The key of a short lead-in such as "Tuesday:", if there is one."""
+        match = _LABEL.match(self._body)
+        return " ".join(_words(match[0])) if match else ""
 
-    @property
-    def opens_line(self) -> bool:
-        return "\n" in self.text
-
-    @property
-    def is_prose(self) -> bool:
-        """Whether it is a whole sentence, unlike a heading, a bare item, verse, code or a table row."""
-        return not self.rigid and self.has_letters and has_full_stop(self.text)
+    @cached_property
+    def is_heading(self) -> bool:
+        """Whether it introduces what follows, so that a copy after it may be meant."""
+        text = self.text.strip()
+        if text.startswith(("#", "**")) or text.rstrip("*").endswith((":", "：")):
+            return True
+        return self.opens_line and not self.marker and not self.is_prose and self.tokens < _HEADING_TOKENS
 
 
 def _words(text: str) -> tuple[str, ...]:

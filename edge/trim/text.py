@@ -6,7 +6,7 @@ _FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,}(?=[^~]*$))(.*)")
 _CLOSERS = "\"'”’」』）)】》*_"
 _STOPS = "。！？；.!?"
 _ENDED = re.compile(rf"[{_STOPS}][{_CLOSERS}]*$")
-_ABBREVIATION = re.compile(r"(?:\b(?:[a-z]|mrs?|ms|dr|st|vs|approx|fig|spp?|var)|^\W*\d[\d.]*)\.$", re.IGNORECASE)
+_ABBREVIATION = re.compile(r"(?:\b(?:e\.g|i\.e|mrs?|dr|vs|approx)|^\W*(?:[a-z]|\d[\d.]*))\.$", re.IGNORECASE)
 _LINE_MEMORY_CHARS = 80
 
 
@@ -58,9 +58,9 @@ class Layout:
         stop = tail.rstrip(_CLOSERS)[-1:]
         if stop in ("。", "！", "？", "；"):
             return True
-        if stop in (".", "!", "?") and (char.isspace() or char >= "\u4e00"):
-            return not _ABBREVIATION.search(tail)
-        return False
+        if stop not in (".", "!", "?") or _ABBREVIATION.search(tail):
+            return False
+        return char.isspace() or char >= "\u4e00" or (char.isupper() and tail[-2:-1].islower())
 
     def push(self, char: str) -> None:
         """Move past one character."""

@@ -1,0 +1,142 @@
+"""Hold each sentence until it proves new, and collect those that do not into a streak.
+
+A sentence that has begun to show is shown to its end, after the streak before it has been settled. Once stopped,
+the judge shows nothing more.
+"""
+
+from collections.abc import Sequence
+
+from . import streak
+from .memory import Echo, Kind, Memory
+from .sentence import Sentence
+from .text import has_full_stop, tokens
+
+# An unfinished sentence is examined this often, once it is longer than any list marker or "In summary".
+LOOK_EVERY_CHARS = 4
+FIRST_LOOK_TOKENS = 6
+# An overlong sentence is judged clause by clause, since a list can loop without ever reaching a full stop.
+LONG_SENTENCE_TOKENS = 40
+LONGEST_CLAUSE_CHARS = 400
+
+_CLAUSE_STARTS = ",，、;+"
+_BLANKS = " \t\r\n\u3000\ufffd"
+
+
+class Judge:
+    """Decides, sentence by sentence, what is shown and when a loop is certain."""
+
+    def __init__(self) -> None:
+        self.stopped = False
+        self._memory = Memory()
+        self._streak: list[Echo] = []
+        self._text = ""
+        self._text_shown_chars = 0
+        self._rigid = False
+        self._by_clause = False
+        self._shown: list[str] = []
+        self._shown_tokens = 0.0
+
+    @property
+    def held_chars(self) -> int:
+        return sum(len(echo.sentence.text) for echo in self._streak) + len(self._text) - self._text_shown_chars
+
+    def take_shown(self) -> str:
+        """The text cleared for showing since the last call."""
+        text, self._shown = "".join(self._shown), []
+        return text
+
+    def extend(self, text: str, rigid: bool) -> None:
+        """Add to the current sentence."""
+        self._rigid = rigid
+        for char in text:
+            if len(self._text) >= LONGEST_CLAUSE_CHARS or (char in _CLAUSE_STARTS and self._is_overlong()):
+                self.end_sentence()
+                self._by_clause = True
+            if self.stopped:
+                return
+            self._text += char
+            if self._text_shown_chars and char not in _BLANKS:
+                self._show_sentence()
+            elif not self._text_shown_chars and len(self._text) % LOOK_EVERY_CHARS == 0:
+                self._look()
+
+    def end_sentence(self) -> None:
+        """Show the current sentence or add it to the streak."""
+        if self.stopped or not self._text:
+            return
+        sentence = self._sentence()
+        echo = Echo(sentence, Kind.NEW) if self._text_shown_chars else self._memory.classify(sentence)
+        self._memory.add(sentence)
+        if echo.kind is Kind.NEW:
+            self._show_sentence()
+        else:
+            self._streak.append(echo)
+            if streak.is_loop(self._streak, self._shown_tokens):
+                self._stop()
+            elif streak.is_parallel(self._streak):
+                self._release_streak()
+        self._text, self._text_shown_chars, self._by_clause = "", 0, False
+
+    def end_answer(self, in_run: bool) -> None:
+        """Settle all that is held. `in_run`: a run was cut away, so any blanks that led into it go too."""
+        if in_run:
+            self._text = self._text[: max(self._text_shown_chars, len(self._text.rstrip(_BLANKS)))]
+        trailing_space, fragment = "", None
+        if self._text.isspace():
+            trailing_space, self._text = self._text, ""
+        elif self._text and not self._text_shown_chars and not has_full_stop(self._text):
+            fragment = self._fragment(self._sentence())
+        cut_off = False
+        if fragment and fragment.sentence.key != fragment.since[0].key:
+            self._streak.append(fragment)
+            self._text, cut_off = "", True
+        self.end_sentence()
+        if self.stopped:
+            return
+        start = streak.closing_start(self._streak)
+        if self._streak[start:] and streak.is_redundant_ending(self._streak[start:], cut_off):
+            del self._streak[start:]
+        self._release_streak()
+        self._show(trailing_space)
+
+    def _is_overlong(self) -> bool:
+        return self._by_clause or tokens(self._text) >= LONG_SENTENCE_TOKENS
+
+    def _sentence(self) -> Sentence:
+        return Sentence(self._text, self._rigid, opens_answer=self._memory.is_empty, continues=self._by_clause)
+
+    def _fragment(self, sentence: Sentence) -> Echo | None:
+        return self._memory.classify_fragment(sentence, self._streak[-1].distance if self._streak else 0)
+
+    def _look(self) -> None:
+        if tokens(self._text.lstrip()) < FIRST_LOOK_TOKENS:
+            return
+        sentence = self._sentence()
+        if self._memory.is_already_new(sentence):
+            self._show_sentence()
+            return
+        fragment = self._fragment(sentence) if self._streak else None
+        if fragment and streak.is_loop_already(self._streak, fragment, self._shown_tokens):
+            self._streak.append(fragment)
+            self._stop()
+
+    def _stop(self) -> None:
+        self._settle_streak(streak.before_loop(self._streak, self._shown_tokens))
+        self.stopped = True
+
+    def _release_streak(self) -> None:
+        if self._streak:
+            self._settle_streak(streak.without_repeats(self._streak, self._shown_tokens))
+
+    def _settle_streak(self, kept: Sequence[Echo]) -> None:
+        self._show("".join(echo.sentence.text for echo in kept))
+        self._streak = []
+
+    def _show_sentence(self) -> None:
+        self._release_streak()
+        self._show(self._text[self._text_shown_chars :])
+        self._text_shown_chars = len(self._text)
+
+    def _show(self, text: str) -> None:
+        self._shown_tokens += tokens(text)
+        self._shown.append(text)
