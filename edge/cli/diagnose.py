@@ -15,13 +15,14 @@ from edge.tools.trial import open_runtime
 @pass_config
 def diagnose(config: Config) -> None:
     """Find why the model runs on, and say what to change. Exits with 1 on a fault."""
-    faults = 0
+    faults: list[str] = []
     with open_runtime(config.runtime) as runtime:
         click.echo("Questioning the model can take a few minutes.", err=True)
         for finding in tool.diagnose(config, runtime):
-            faults += finding.level == "fault"
             click.echo(f"{finding.level:<6}{finding.code}: {finding.message}")
-            if finding.remedy:
+            if finding.remedy and finding.code not in faults:
                 click.echo(textwrap.indent(finding.remedy, " " * 6))
-    click.echo(f"Faults found: {faults}. Mend the first, then run this again." if faults else "No fault found.")
+            if finding.level == "fault" and finding.code not in faults:
+                faults.append(finding.code)
+    click.echo(f"Found: {', '.join(faults)}. Mend the first and run this again." if faults else "No fault found.")
     sys.exit(1 if faults else 0)

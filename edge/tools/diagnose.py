@@ -64,7 +64,7 @@ def _open_question(ask: Ask, question: str, sampler: Sampler, max_tokens: int) -
     is_greedy = sampler.temp == 0 or sampler.top_k == 1
     other_name = "the default sampler" if is_greedy else "greedy decoding"
     ours = ask(question, sampler, max_tokens)
-    other = ask(question, Sampler() if is_greedy else Sampler(temp=0), max_tokens)
+    other = ask(question, Sampler(seed=sampler.seed) if is_greedy else Sampler(temp=0), max_tokens)
     asked = f"Asked {question!r}"
     if found := _mismatch(asked, ours) or _mismatch(f"{asked} with {other_name}", other):
         return found

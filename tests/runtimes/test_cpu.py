@@ -237,6 +237,15 @@ def test_the_demo_gives_up_on_a_silent_network(mirror):
     assert (demo.stdout, demo.stderr.count("\n")) == ("None\n", 1)
 
 
+@pytest.mark.parametrize("emit", ["print", "sys.exit"])
+def test_leaving_without_closing_does_not_crash(mirror, folder, emit):
+    imports = "import threading; from edge.config.schema import Sampler; from edge.runtimes.base import Job"
+    job = f"cpu.generate(Job('Hi', Sampler(), 400), {emit}, threading.Event())"
+    result = python(mirror, f"{imports}; cpu = Cpu(S(model={str(folder)!r})); {job}")
+    assert result.returncode == (0 if emit == "print" else 1)
+    assert "K" in result.stdout + result.stderr.splitlines()[-1]
+
+
 def test_a_missing_extra_is_named(mirror):
     result = python(mirror, "sys.modules['ctranslate2'] = None; print(demo_model()); Cpu(S()).load()")
     assert result.stdout == "None\n"

@@ -135,7 +135,7 @@ def test_a_loop_under_sampling_alone_points_to_the_sampler(command, tmp_path):
     faults = codes(command(tmp_path / "bundle", "[sampler]\nseed = 1", max_tokens=16))
     assert "sampler" in faults
     assert "loops_always" not in faults
-    greedy = command(tmp_path / "bundle", "[sampler]\ntemp = 0", max_tokens=16)
+    greedy = command(tmp_path / "bundle", "[sampler]\nseed = 1\ntemp = 0", max_tokens=16)
     assert (codes(greedy), codes(greedy, "note")) == (set(), {"other_sampler"})
 
 

@@ -1,5 +1,6 @@
 """Generate from a converted model with CTranslate2. The same seed gives the same text."""
 
+import weakref
 from pathlib import Path
 from typing import Any
 
@@ -45,9 +46,11 @@ class Engine:
         self._context_tokens = read_layout(folder / "layout.json", str(folder)).max_position_embeddings
         try:
             self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-            self._generator = ctranslate2.Generator(str(folder), device="cpu", compute_type="auto")
+            self._loaded = [ctranslate2.Generator(str(folder), device="cpu", compute_type="auto")]
         except Exception as error:  # tokenizers raises nothing narrower
             raise ModelError("bad_model", f"Cannot load {folder}: {error}. Delete it to have it made again.") from error
+        # A generator that outlives the interpreter aborts the process. This frees it at exit, whoever still holds us.
+        weakref.finalize(self, self._loaded.clear)
         self._tokenizer.no_truncation()
         self._tokenizer.no_padding()
         self._ends = [token for name in _END_TOKENS if (token := self._tokenizer.token_to_id(name)) is not None]
@@ -70,7 +73,7 @@ class Engine:
         greedy = job.sampler.temp == 0
         ctranslate2.set_random_seed(job.sampler.seed)  # older releases than we require heed only the first seed
         try:
-            self._generator.generate_batch(
+            self._loaded[0].generate_batch(
                 [prompt.tokens],
                 max_length=job.max_tokens,
                 include_prompt_in_result=False,
