@@ -56,9 +56,9 @@ class Operations:
     def history(self, **arguments: Any) -> dict[str, Any]:
         return history_report.report(self._history, self._survey.now(), **arguments)
 
-    def record(self, **arguments: Any) -> dict[str, Any]:
+    def record(self, /, **arguments: Any) -> dict[str, Any]:
         try:
-            record = _Record(**arguments)
+            record = _Record.model_validate(arguments)
         except ValidationError as error:
             raise UsageError("bad_request", "\n".join(explain(error, _Record))) from None
         names = self._config.zone_names
@@ -76,10 +76,10 @@ class Operations:
     def prompt(self, question: str, zone: str | None = None, conversation: str | None = None) -> str:
         return self._advisor.prompt(Question(question, zone=zone, conversation=conversation))
 
-    def overview(self, language: Language | None = None) -> list[dict[str, Any]]:
-        """Each zone at a glance."""
+    def overview(self, language: Language | None = None, zone: str | None = None) -> list[dict[str, Any]]:
+        """Each zone, or the one named, at a glance."""
         alerts = self._alerts.open()
-        situations = [self._survey.situation(zone) for zone in self._config.zones]
+        situations = [self._survey.situation(each) for each in self._config.zones if zone in (None, each.name)]
         return [
             _at_a_glance(situation, language or self._config.language)
             | {"alerts": [alert for alert in alerts if alert["zone"] == situation.zone]}

@@ -18,8 +18,8 @@ from paho.mqtt.client import MQTTMessage
 
 from edge import __version__
 from edge.alerts.webhook import WebhookSender
-from edge.config.schema import Config, MqttSettings
-from edge.errors import EdgeError, StoreError
+from edge.config.schema import Config, MqttSettings, WebSettings
+from edge.errors import ConfigError, EdgeError, StoreError
 from edge.farm import Farm
 from edge.service.broker import Broker
 from edge.service.link import Link
@@ -76,6 +76,8 @@ class _Daemon:
         if webhook:
             webhook.start()
             self._stops.callback(webhook.stop)
+        if config.web:
+            self._start("web", _web_door(config.web, farm, self._queue))
         self._start("socket", SocketDoor(listener, self._queue, farm.call))
         self._start("worker", self._queue)  # last, so that it stops first and the doors can still speak
         log.info("agri-edge %s is ready on %s, with the %s runtime", __version__, config.socket, config.runtime.kind)
@@ -129,6 +131,15 @@ class _Daemon:
             wait_s = min(pulse_s, *(chore.due_at - time.monotonic() for chore in self._chores))
             if select.select([signalled], [], [], max(0.0, wait_s))[0]:
                 return
+
+
+def _web_door(settings: WebSettings, farm: Farm, queue: QuestionQueue) -> _Part:
+    try:
+        from edge.service.web import WebDoor
+    except ModuleNotFoundError as error:
+        remedy = "Install agri-edge with its `web` extra, or take the section out."
+        raise ConfigError(f"web: the page needs {error.name}. {remedy}") from None
+    return WebDoor(settings, farm, queue)
 
 
 def _do(chore: _Chore) -> None:

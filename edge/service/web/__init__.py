@@ -1,0 +1,64 @@
+"""The phone page and its JSON API: one more door on the queue. Importing this needs the `web` extra."""
+
+import ipaddress
+import logging
+import socket
+import threading
+
+from waitress.server import create_server
+
+from edge.config.schema import WebSettings
+from edge.errors import ConfigError, EdgeError
+from edge.farm import Farm
+from edge.service.queue import QuestionQueue
+from edge.service.secret import read_secret
+from edge.service.web.routes import make_app
+
+_SHORTEST_TOKEN = 12
+_SPARE_THREADS = 5  # each waiting question holds a thread, and the page must still load when the queue is full
+
+log = logging.getLogger(__name__)
+
+
+class WebDoor:
+    def __init__(self, settings: WebSettings, farm: Farm, queue: QuestionQueue) -> None:
+        token = read_secret("web.token_file", settings.token_file, "web_token")
+        if token is not None and len(token) < _SHORTEST_TOKEN:
+            raise ConfigError(f"web.token_file: the token is too short. Use {_SHORTEST_TOKEN} characters or more.")
+        self._server = create_server(
+            make_app(farm, queue, token),
+            sockets=[_bound(settings, token)],
+            threads=farm.config.queue_size + _SPARE_THREADS,
+            max_request_body_size=1024 * 1024,  # the routes take far less, but can say so in JSON
+            max_request_header_size=32 * 1024,
+            channel_request_lookahead=1,  # so that a caller's hanging up is noticed
+            ident="agri-edge",
+        )
+        self._thread = threading.Thread(target=self._server.run, name="web", daemon=True)
+        log.info("The page is at http://%s:%d/", settings.host, settings.port)
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def alive(self) -> bool:
+        return self._thread.is_alive()
+
+    def stop(self) -> None:
+        self._server.task_dispatcher.shutdown(timeout=1)
+
+
+def _bound(settings: WebSettings, token: str | None) -> socket.socket:
+    try:
+        family, *_, address = socket.getaddrinfo(settings.host, settings.port, type=socket.SOCK_STREAM)[0]
+    except (OSError, UnicodeError):
+        raise ConfigError(f'web.host = "{settings.host}": not an address. Use "127.0.0.1" or "0.0.0.0".') from None
+    if token is None and not ipaddress.ip_address(address[0]).is_loopback:
+        raise ConfigError(
+            f'web.host = "{settings.host}": other machines could reach the page, so it needs a token. '
+            "Make one with `openssl rand -hex 16`, save it in a file, and name that file in web.token_file."
+        )
+    try:
+        return socket.create_server((str(address[0]), settings.port), family=family)
+    except OSError as error:  # not a ConfigError: the address may yet come up, so systemd should try again
+        remedy = "Free the port, or change web.host or web.port."
+        raise EdgeError("cannot_listen", f"web: {error.strerror}. {remedy}") from None
