@@ -13,6 +13,7 @@ from edge.runtimes.cpu.layout import read_layout
 from edge.runtimes.relay import Send
 
 _END_TOKENS = ("<|im_end|>", "<|endoftext|>")
+_CHINESE = "现在温度和湿度都合适，可以给蔬菜浇水，然后注意通风。"
 
 
 class Characters:
@@ -54,6 +55,8 @@ class Engine:
         self._tokenizer.no_truncation()
         self._tokenizer.no_padding()
         self._ends = [token for name in _END_TOKENS if (token := self._tokenizer.token_to_id(name)) is not None]
+        # A vocabulary made for Chinese takes under a token a character; any other spells most of them out in bytes.
+        self.has_chinese = len(self._tokenizer.encode(_CHINESE)) <= 1.25 * len(_CHINESE)
 
     def generate(self, job: Job, send: Send) -> Ending:
         prompt = self._tokenizer.encode(job.prompt)

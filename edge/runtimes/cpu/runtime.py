@@ -45,6 +45,9 @@ class Cpu:
 
         return relay(produce, emit, stop, self._timeout_s)
 
+    def has_chinese(self) -> bool:
+        return self._loaded().has_chinese
+
     def close(self) -> None:
         self._engine = None
 
