@@ -53,7 +53,11 @@ class Survey:
         )
 
     def series(self, zone: str, quantity: Quantity, start: datetime, end: datetime) -> Series:
-        return self._history.series(zone, quantity, start.timestamp(), end.timestamp())
+        """A simulated past never stands in for a real sensor's."""
+        series = self._history.series(zone, quantity, start.timestamp(), end.timestamp())
+        if series.simulated and not any(each.simulated and each.zone == zone for each in self._readings()):
+            return Series((), series.start, series.end)
+        return series
 
     def _latest(self, zone: Zone, activity: Activity, now: datetime) -> datetime | None:
         with suppress(StoreError):

@@ -37,6 +37,8 @@ def suggest(word: object, known: Iterable[str]) -> str:
 def _line(details: ErrorDetails, root: type[BaseModel]) -> str:
     key, table = _follow(details["loc"], root)
     kind, value, context = details["type"], details["input"], details.get("ctx", {})
+    if key == "alerts.webhook.url":  # its key is in it
+        value = {}
     last = str(details["loc"][-1]) if details["loc"] else ""
     if kind == "extra_forbidden":
         return f"{key}{_shown(value)}: {_unknown_key(last, table, root)}"

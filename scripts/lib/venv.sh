@@ -18,3 +18,7 @@ use_venv() {
     fi
     export PATH="$folder/bin:$PATH"
 }
+
+use_dev_venv() {
+    use_venv ".venv${PYTHON:+-$(basename "$PYTHON")}" --editable '.[cpu,hardware,web]' --group dev
+}

@@ -1,0 +1,56 @@
+"""The finished product against the bare recipe and a bare Python, side by side in one run. Exits 1 on a missed target."""
+
+import argparse
+import os
+import platform
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from benchmarks.product import model
+from benchmarks.product.measure import Result
+from benchmarks.product.service import service
+from edge import __version__
+from edge.cli.table import table
+from edge.config.load import load
+from edge.errors import EdgeError
+
+
+def results(folder: Path, options: argparse.Namespace) -> Iterator[Result]:
+    if options.only != "service" and options.config:
+        yield from model.answers(folder, load(options.config).runtime, options.rounds, simulate_load=False)
+        yield Result("a looping answer", "not run: a real model cannot be made to loop")
+    elif options.only != "service":
+        yield from model.answers(folder, model.emulated(model.hundred_tokens()), options.rounds, simulate_load=True)
+        yield from model.looping(folder, options.rounds)
+    if options.only != "model" and shutil.which("mosquitto", path=f"{os.environ['PATH']}:/usr/sbin"):
+        yield from service(folder / "service")
+    elif options.only != "model":
+        yield Result("latency, memory and idle CPU", "not run: install mosquitto")
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
+    parser.add_argument("--config", type=Path, help="on a board: use this config's model; stop the service first")
+    parser.add_argument("--rounds", type=int, default=5, help="for each figure that needs the model (default: 5)")
+    parser.add_argument("--only", choices=("model", "service"))
+    options = parser.parse_args()
+    found = []
+    with tempfile.TemporaryDirectory(prefix="agri-edge-bench-", dir="/var/tmp") as folder:  # on a disk, as state is
+        for result in results(Path(folder), options):
+            print(f"{result.what.strip()}: done", file=sys.stderr)
+            found.append(result)
+    print(f"agri-edge {__version__}, Python {platform.python_version()}, {platform.machine()}, {os.cpu_count()} cores")
+    print(f"Model: {load(options.config).runtime.bundle if options.config else 'scripted, on an EMULATED NPU'}\n")
+    marks = {True: "met", False: "MISSED", None: ""}
+    print(table(["", "measured", "target", ""], [[r.what, r.measured, r.target, marks[r.met]] for r in found]))
+    return int(any(result.met is False for result in found))
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main())
+    except EdgeError as error:
+        sys.exit(error.message)
