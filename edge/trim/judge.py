@@ -6,8 +6,9 @@ the judge shows nothing more.
 
 from collections.abc import Sequence
 
-from . import streak
-from .memory import Echo, Kind, Memory
+from . import copies, loops
+from .echo import Echo, Kind
+from .memory import Memory
 from .sentence import Sentence
 from .text import has_full_stop, tokens
 
@@ -71,9 +72,9 @@ class Judge:
             self._show_sentence()
         else:
             self._streak.append(echo)
-            if streak.is_loop(self._streak, self._shown_tokens):
+            if loops.is_loop(self._streak, self._shown_tokens):
                 self._stop()
-            elif streak.is_parallel(self._streak):
+            elif loops.is_parallel(self._streak):
                 self._release_streak()
         self._text, self._text_shown_chars, self._by_clause = "", 0, False
 
@@ -93,8 +94,8 @@ class Judge:
         self.end_sentence()
         if self.stopped:
             return
-        start = streak.closing_start(self._streak)
-        if self._streak[start:] and streak.is_redundant_ending(self._streak[start:], cut_off):
+        start = copies.closing_start(self._streak)
+        if self._streak[start:] and copies.is_redundant_ending(self._streak[start:], cut_off):
             del self._streak[start:]
         self._release_streak()
         self._show(trailing_space)
@@ -116,17 +117,17 @@ class Judge:
             self._show_sentence()
             return
         fragment = self._fragment(sentence) if self._streak else None
-        if fragment and streak.is_loop_already(self._streak, fragment, self._shown_tokens):
+        if fragment and loops.is_loop_already(self._streak, fragment, self._shown_tokens):
             self._streak.append(fragment)
             self._stop()
 
     def _stop(self) -> None:
-        self._settle_streak(streak.before_loop(self._streak, self._shown_tokens))
+        self._settle_streak(loops.before_loop(self._streak, self._shown_tokens))
         self.stopped = True
 
     def _release_streak(self) -> None:
         if self._streak:
-            self._settle_streak(streak.without_repeats(self._streak, self._shown_tokens))
+            self._settle_streak(copies.without_repeats(self._streak, self._shown_tokens))
 
     def _settle_streak(self, kept: Sequence[Echo]) -> None:
         self._show("".join(echo.sentence.text for echo in kept))

@@ -3,10 +3,9 @@
 import re
 from collections import deque
 from collections.abc import Sequence
-from dataclasses import dataclass
-from enum import Enum, auto
 from itertools import islice
 
+from .echo import Echo, Kind
 from .sentence import Sentence
 from .text import tokens
 
@@ -20,28 +19,6 @@ NEW_SHARE = 0.4
 # A number that names a time or a place, or heads a line, makes the line an entry in a schedule.
 _LABEL_BEFORE = r"(?:day|week|month|year|hour|zone|row|bed|plot|field|greenhouse|sensor|星期|周)\s*"
 _LABEL_AFTER = r"\s*(?:[天日周月年点时号区棚]|[ap]\.?m\b|\w?\W?[:：])"
-
-
-class Kind(Enum):
-    NEW = auto()
-    COPY = auto()  # says what an earlier sentence said
-    REWORDED = auto()  # only rearranges earlier phrases
-    SIMILAR = auto()  # mostly earlier phrases, but with a new word or value, as in a parallel sentence
-    COUNTED = auto()  # a copy but for one number, which went up by one
-    ENTRY = auto()  # a copy but for one rising number, as in a schedule
-
-
-@dataclass(frozen=True)
-class Echo:
-    """A sentence and how it relates to earlier ones. For a copy, `since` runs from the original up to it."""
-
-    sentence: Sentence
-    kind: Kind
-    since: tuple[Sentence, ...] = ()
-
-    @property
-    def distance(self) -> int:
-        return len(self.since)
 
 
 class Memory:
@@ -96,7 +73,9 @@ class Memory:
 
     def _likeness(self, sentence: Sentence) -> Kind:
         fresh = self._fresh_words(sentence.words)
-        if not sentence.has_letters or _tokens(fresh) >= min(NEW_TOKENS, NEW_SHARE * _tokens(sentence.words)):
+        if not sentence.has_letters or any(word[0].isdigit() for word in fresh):
+            return Kind.NEW
+        if _tokens(fresh) >= min(NEW_TOKENS, NEW_SHARE * _tokens(sentence.words)):
             return Kind.NEW
         names = [sentence.label] if sentence.label else []
         if any(word.isnumeric() for word in fresh) or any(f" {word} " not in self._said for word in fresh + names):
