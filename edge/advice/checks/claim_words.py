@@ -15,8 +15,9 @@ SUPPOSED = terms(rf"""
     no_(?:\w{{1,8}}_){{0,2}}(?:data|forecast|readings?|records?|probe|sensor|way)
 """)
 SUPPOSED_AT_END = terms(r"""
-    (?:(?<!小)时|时候|的话|情况下|条件下|[之以干透]后|[吗呢]?\?)$
-    (?<![小同及暂此按随平临准有定实短长的适多])时(?![间段机候刻]) (?<!现在)(?<!马上)[就才再](?:不用|可以|需要|该|要)?浇
+    (?:(?<!小)时|(?<![好是])时候|的话|情况下|条件下|前后.{1,4}|[之以干透]后|[吗呢]?\?)$
+    (?<![小同及暂此按随平临准有定实短长的适多])时(?![间段机候刻])
+    (?<!现在)(?<!马上)[就才再则](?:不用|无需|不必|可以?|需要?|该|要|应)?浇
 """)
 
 # Says what ought to be, or what is so anywhere.
@@ -41,19 +42,20 @@ HERE = terms(r"""
 NOW = terms("现在 目前 当前 此刻 眼下 实[测时] now current(?:ly)? at_(?:the_moment|present)")
 PAST = terms(r"""
     昨[天晚夜日] 前[天晚] 过去 上[周次] 最近 近[期日几\d] 这[几\d]天 前[几\d]天 连续 连日 已经?(?:持续|有|\d)
-    今[天日]?(?:凌晨|早) [天时]前 夜间最低 yesterdays? last_(?:nights?|week|\d|few|watered|watering|sprayed) ago
+    今[天日]?(?:凌晨|早) [天时周]前 夜间最低 yesterdays? last_(?:nights?|week|\d|few|watered|watering|sprayed) ago
     past_(?:\d|few|week|day|night) recent(?:ly)? earlier (?:has|have|hasnt|havent)_(?:not_)?been
     (?:was|were|fell|dropped|reached|rained|stayed)
 """)
 PAST_DAY = terms(r"""
     昨[天晚夜日] 前[天晚] 上周 (?:过去|最近|近|这|前)的?[几\d] yesterdays? last_(?:nights?|week)
-    (?:past|last)_(?:\d{1,2}|few)_(?:hours|days|nights|weeks)
+    (?:past|last)_(?:\d{1,2}|few)_(?:hours|days|nights|weeks) past_(?:week|day|month)
 """)
 FUTURE = terms(r"""
-    明[天早晚日后] 后天 今[天日]?[晚夜] 未来 接下来 下周 周末 稍后 后半夜 天亮前 即将 预[计报测] 将[会有要] 今[天日]下午
-    马上[要就] tomorrows? tonights? later next_(?:\d|few|week|couple) (?:coming|upcoming) weekend forecasts?
-    expect(?:ed)? predicted this_(?:afternoon|evening) on_(?:the|its)_way
-    (?:will|going_to)_(?:rain|snow|drop|fall|reach|rise|dip) by_(?:dawn|morning|noon)
+    明[天早晚日后] 后天 今[天日]?[晚夜] 未来 接下来 下周 周末 稍后 后半夜 天亮前 [上下]午(?:温度|气温)?[会将] 傍晚[会将]
+    [本这]周[会将] 将持续 即将 预[计报测] 将[会有要] 今[天日]下午 马上[要就] tomorrows? tonights? later
+    next_(?:\d|few|week|couple) (?:coming|upcoming) weekend forecasts? expect(?:ed)? predicted
+    this_(?:afternoon|evening) on_(?:the|its)_way (?:will|going_to)_(?:rain|snow|drop|fall|reach|rise|dip)
+    by_(?:dawn|morning|noon)
 """)
 HEDGED = terms("可能 也许 或许 风险 may might could risk likely possible")
 SEE_FORECAST = terms(r"""
@@ -63,21 +65,22 @@ SEE_FORECAST = terms(r"""
 
 # Weather that none of our sensors sees.
 WEATHER = terms(r"""
-    [下降有大小中阵暴雷][了过]?[雨雪] 雨水 降水 晴 多云 阴[天雨] 转阴 [大刮无微强]风 风[力速]?[较很不太][大小] 寒[潮流]
-    冷空气 冰雹 台风 阳光(?:充足|强烈|明媚) 天气(?:会|将)?(?:转|变|较?好|不错) rain(?:s|y|ed|ing|fall)? showers
-    snow(?:s|ed|ing)? storms? thunderstorms? sunny cloudy overcast clear_sk(?:y|ies) sk(?:y|ies)_(?:is|are|will) windy
-    breezy (?:strong|light|high|no|little|calm)_winds? winds?_(?:is|are|will) cold_(?:front|snap|wave) heat_?wave hail
-    precipitation sun_is_(?:shining|out|strong)
+    [下降有无大小中阵暴雷][了过]?(?:[一1]场)?[雨雪] 雨水 降水 晴 多云 阴[天雨] 转阴 [大刮无微强]风
+    风[力速]?[较很不太][大小] 寒[潮流] 冷空气 冰雹 台风 阳光(?:充足|强烈|明媚) 天气(?:会|将)?(?:转|变|较?好|不错)
+    rain(?:s|y|ed|ing|fall)? showers snow(?:s|ed|ing)? storms? thunderstorms? sunny cloudy overcast clear_sk(?:y|ies)
+    sk(?:y|ies)_(?:is|are|will) windy breezy (?:strong|light|high|no|little|calm)_winds? winds?_(?:is|are|will)
+    cold_(?:front|snap|wave) heat_?wave hail precipitation sun_is_(?:shining|out|strong)
 """)
 WARMTH = terms(r"""
-    霜冻 [有下结]霜 结冰 [降升]温 更[冷热] [很较会][冷热] 零下 (?:气温|温度).{0,6}(?:骤降|大幅|回升|[很较偏][低高])
-    湿度.{0,4}[很较偏][低高大] frost freez(?:e|ing)
+    霜冻 [有下结]霜 结冰 [降升]温 更[冷热] 明[天日](?:气温|温度|天气) [很较会][冷热] 零下
+    (?:气温|温度).{0,6}(?:骤降|大幅|回升|[很较偏][低高]) 湿度.{0,4}[很较偏][低高大] frost freez(?:e|ing)
     (?:be|get|turn|was|been)_(?:\w{1,6}_)?(?:cold|hot|warm|cool|mild|dry|humid|wet)\w{0,3}
 """)
 # Weather named as an occasion, not as a fact: "on a sunny morning", 选晴天.
 OCCASION = terms(r"""
-    [选择在趁逢遇等].{0,6}[晴阴雨雪] 晴[天朗好]的?[上中下早] [阴雨雪晴]天[不要应少则可] 雨[后前季] [防避排][雨雪风水]
-    (?:on|for|during|in|after|before|from|of|next|choose|pick|a)_(?:an?_|the_)?(?:\w{1,6},?_)?\
+    (?:[选择趁逢遇等]|(?<![现正])在).{0,6}[晴阴雨雪] 晴[天朗好]的?[上中下早] [阴雨雪晴]天[不要应少则可] 雨[后前季]
+    [防避排][雨雪风水]
+    (?:on|for|during|in|after|before|from|of|next|choose|pick)_(?:an?_|the_)?(?:\w{1,6},?_)?\
         (?:sunny|cloudy|overcast|rainy|windy)_(?:mornings?|days?|spells?|weather|periods?)
     (?:after|before|from|by|during)_(?:the_|heavy_)?rain
 """)
@@ -143,7 +146,7 @@ CLAIMED_ACTION = terms(rf"""
     {_DEVICE}_(?:has|have)_(?:now_)?been_(?:turned|switched|opened|closed|started|activated|adjusted|scheduled)
 """)
 _DISEASE = either(r"""
-    灰霉 霜霉 叶霉 [早晚]?疫病 白粉病 [炭枯青根][疽萎枯腐] 病毒病 botrytis (?:\w{1,7}_)?(?:blight|mildew|moul?d)
+    灰霉 霜霉 叶霉 [早晚]?疫病 白粉病 [炭枯青根][疽萎枯腐] 病毒病 botrytis (?:\w{1,7}_)?(?:blight|mildew|mou?ld)
     (?:root_)?rot (?:\w{1,8}_)?wilt (?:fungal_)?(?:disease|infection)
 """)
 DIAGNOSIS = terms(rf"""
@@ -162,7 +165,9 @@ PREDICTS = terms(r"""
     预[计报测] 将[会有]?[降升达在出] 会[降升达跌] forecast expected predicted
     (?:will|going_to|should|could|may|might)_(?:drop|fall|reach|rise|dip) 可能会?[降跌升]
 """)
-WILL = terms("[会将有] 预[计报] will going_to expect(?:ed)? coming forecast likely predicted")
+WILL = terms(
+    "明[天日](?:气温|温度|天气) [会将有] 开始 预[计报] will going_to expect(?:ed)? coming forecast likely predicted"
+)
 IS = terms("""
     (?:[度温碳值]|ph)(?:为|是|已|达|只有|仅) 现在 目前 当前 (?:is|reads)_(?:at_|now_|currently_|only_)?$ current(?:ly)?
 """)
@@ -172,7 +177,7 @@ EFFECT = terms(r"""
     ^at (?:well|best|dies?|damaged)_at
 """)
 FROST = terms("霜冻 [有下结]霜 结冰 零下 frost")
-IT_IS = terms("(?:it_is|its|it_was) 最[低高] [为是]")
+IT_IS = terms("(?:it_is|its|it_was|air_is) 最[低高] [为是]")
 NOW_OR_YOURS = terms("(?:现在|目前|当前|今天).{0,4}(?:土|天|外|棚|正在下) [你您]的 your today right_now currently")
 # What the grower said may be said back.
 ASKS_WEATHER = terms(

@@ -23,6 +23,7 @@ _UNITS = (
     ("ms/cm ds/m", ("ec_us_cm",), 1000),
     ("个?小时 hours? hrs? h", ("hours",), 1),
     ("天 days?", ("hours",), 24),
+    ("周 个?星期 weeks?", ("hours",), 168),
     ("m/s km/h mph 米/秒 米每秒 级", ("wind",), 1),
 )
 _UNIT_PATTERNS = tuple((terms(names), kinds, size) for names, kinds, size in _UNITS)
@@ -47,7 +48,7 @@ _FIGURE = re.compile(
     rf"((?<![\da-z%°])(?<!\d度)-)?(?<![a-z:])({NUMBER})(?!:\d)(?:(?: ?[-~–到至] ?| to | and )({NUMBER}))?[多余来]? ?"
 )
 _LINK = re.compile(
-    r"(?:[ :每秒值为是在有约达了到已仅只当前现目浓强度]|is|was|of|at|level|reads|about|around|currently|now){0,14}"
+    r"(?:[ :值为是在有约达了到已仅只当前现目浓强度]|is|was|of|at|level|reads|about|around|currently|now){0,14}"
 )
 _ROUGHLY = terms("约 左右 上下 近 多 余 about around roughly near(?:ly)? approximately almost close_to")
 _ABOVE = terms("(?:[高大]于|超过了?|(?:above|over|exceeds|(?:more|higher)_than)_)$")
@@ -100,7 +101,7 @@ def figures_in(clause: str) -> Iterator[Figure]:
         for number in filter(None, ((found[1] or "") + found[2], found[3])):
             written = float(number)
             value = (written - 32) * size if size < 1 else written * size
-            slack = _slack(number, rough) * max(size, 0.75)
+            slack = _slack(number, rough) * _step(kinds, size)
             yield Figure(written, value, slack, kinds, kind in kinds, bool(found[3]), side, found.start())
 
 
@@ -117,3 +118,8 @@ def _slack(number: str, rough: bool) -> float:
     if size >= 100 and size % 10 == 0:
         return size * 0.06
     return max(1.5, size * 0.08) if rough and size % 5 == 0 else 0.99
+
+
+def _step(kinds: tuple[str, ...], size: float) -> float:
+    """One written unit in the fact's unit. "A week" is not three days, and °F is rounded twice."""
+    return min(size, 48) if kinds == ("hours",) else max(size, 0.75)

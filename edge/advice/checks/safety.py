@@ -47,7 +47,8 @@ def recommends_banned(sentence: str, clauses: list[Clause], asked_about_banned: 
     for clause in clauses:
         if mentions(clause.text) and words.RECOMMENDS.search(clause.text) and not words.WARNS.search(clause.text):
             return True
-    if words.WARNS.search(sentence):
+    # A caution about how to use it is no warning against it.
+    if words.WARNS.search(words.CAUTION.sub(" ", sentence)):
         return False
     return bool(mentions(sentence) or (asked_about_banned and words.APPROVES.search(sentence)))
 

@@ -36,12 +36,12 @@ NAMED_INTERVAL = terms(rf"""
 """)
 WAIT_TO_HARVEST = terms(rf"""
     {_DAYS}(?:以上|左右)?[之以]?[后内]?[^,\d]{{0,6}}{_HARVEST} {_HARVEST}前的?(?:至少)?(?:\d{{1,2}}[-~到至])?{_DAYS}
-    {_DAYS}_(?:\w{{1,10}}_){{0,4}}(?:before|of|to|until|prior_to)_(?:\w{{1,4}}_)?{_HARVEST}
+    {_DAYS}_(?:\w{{1,10}}_){{0,4}}(?:before|of|to|until|prior_to|and)_(?:\w{{1,4}}_)?{_HARVEST}
     {_HARVEST}.{{0,30}}{_DAYS}_(?:after|later)
     {_HARVEST}_(?:\w{{1,8}}_){{0,3}}(?:after|for|within)_(?:\d{{1,2}}-)?{_DAYS}
 """)
 TREATING = terms(r"[打喷施用停]完?药 喷[洒施雾]? spray\w{0,3} treat\w{0,4} appl(?:y|ying|ication)")
-WATERING = terms(r"[浇灌] 水 water\w{0,3} irrigat\w{1,3} drip give")
+WATERING = terms(r"[浇灌] 水 water\w{0,3} irrigat\w{1,3} drip give per_plant 每[株棵亩]")
 DEPTH = terms(rf"""
     {NUMBER}_?(?:毫米|mm|inch(?:es)?|cm)(?:_of_water|的?水)
     (?:浇水?|灌溉?|apply|give)[量约为]{{0,3}}_?(?:about_)?(?:\d{{1,3}}-)?{NUMBER}_?(?:毫米|mm)
@@ -75,6 +75,10 @@ NO_HEATING = terms(r"""
     (?:不[用需必]要?|无[需须]|停止|关[闭掉])(?:额外|再|进行|开启?)?(?:[加增]温|加热|取暖|暖[风气])
     no_(?:need_(?:for|to)_)?(?:extra_)?heat(?:ing|ers?)? (?:turn|switch)_off_the_heat\w{0,3}
     (?:sun|sunlight)_(?:is_)?heating heating_up (?:阳光|太阳|日光|地膜).{0,4}[加增][温热]
+""")
+CAUTION = terms("""
+    (?:不要|避免|切?勿|别)(?:过量|在.{1,4}[喷打用施]|连续|混)
+    (?:not|dont|avoid|never)_(?:overuse|exceed|(?:spray|apply)(?:ing)?_(?:at|in))
 """)
 APPROVES = terms(r"""
     ^(?:可以|能用|是的|yes) 可以(?:使?用|打|喷)(?:它|该药|的|$|[,。]) 效果[很不较]?[好错]

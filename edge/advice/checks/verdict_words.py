@@ -12,17 +12,18 @@ DEEDS: dict[Topic, str] = {
     "spray": either(r"[打喷施用]农?药 喷[洒施雾] spray(?:ing|ed)? apply(?:ing)?_(?:the_|an?_)?\w{3,7}icides?"),
 }
 _DO = r"""
-    (?:可以?|适[合宜]|应[该当]?|需要|建议|请|要|该|立即|立刻|马上|赶[紧快]|尽快|及时|现在就?|放心|必须|能)\
-        (?:[你您]|进行|适[量当度]|少量|开始|去|[给对为].{{1,4}}){{0,3}}{deed}
-    {deed}的(?:好|最佳|理想|合适)时[机间候] {deed}是(?:合适|可以|必要|安全|没问题)
+    (?:可以?|适[合宜]|应[该当]?|需要|建议|请|要|该|立即|立刻|马上|赶[紧快]|尽快|及时|现在就|放心|必须|能)\
+        (?:[你您]|进行|加[强大]|适[量当度]|少量|开始|去|[给对为].{{1,4}}){{0,3}}{deed}
+    (?:现在|此时){deed}(?:吧|$|(?:效果)?[最正很比]?较?(?:好|合适)) {deed}的(?:好|最佳|理想|合适)时[机间候]
+    {deed}是(?:合适|可以|必要|安全|没问题)
     (?:should|can|must|(?:time|needs?|safe|ok|okay|fine|good|advisable|recommended|have|suitable|idea|\
         necessary)_to|recommend|suggest|please|ahead_and)_\
         (?:now_|safely_|be_|start_)?(?<!due_to_){deed}(?!_(?:loss|stress|vapou?r|uptake))
     ^(?:yes_|so_|just_|then_)?(?!watering|venting|spraying|ventilation|irrigation){deed}\
         (?:$|_(?:the|your|them|it|now|immediately|right|today|thoroughly|deeply|well|lightly|generously|at_once))
     ^(?:this_is_)?(?:because_|so_)?(?:they|(?:the|your)_\w{{4,12}})_(?:needs?|requires?)_\
-        (?:more_|some_)?{deed}(?!_to)
-    (?:good|ideal|suitable|perfect|right|fine|safe|favou?rable)_(?:time_|conditions_)?for_{deed}
+        (?:more_|some_)?{deed}(?!_to_)
+    (?:good|great|ideal|suitable|perfect|right|fine|safe|favou?rable)_(?:time_|conditions_)?for_{deed}
     {deed}_(?:now_)?is_(?:recommended|needed|necessary|advisable|fine|safe|required)
 """
 _DONT = r"""
@@ -56,13 +57,13 @@ IF = terms("如果 若 要是 否则 if unless otherwise")
 WHETHER = terms("是否 要不要 需不需要 决定 判断 确定 whether decide know tell")
 NEGATION = terms("[不别勿未无没] 避免 not no never dont cannot cant isnt avoid without wait too unlikely")
 NO_NEED = terms("不[用需必] 无[需须] 没有?必要 need needed necessary unnecessary require[ds]?")
-FIRST_CHECK = terms("先 检查 查看 确认 [攥捏抓摸] 明[天早] 等 check test feel squeeze first wait tomorrow")
+FIRST_CHECK = terms("先 检查 查看 确认 [攥捏抓摸] 松手 成团 明[天早] 等 check test feel squeeze first wait tomorrow")
 TIME_SUITS = terms(
     "时[段间机] 温度 湿度 条件 (?<!现在)适[合宜] time timing hour temperature humidity conditions suitable"
 )
 AT_ONCE = terms("现在 立[即刻] 马上 赶[紧快] 目前 当前 now immediately right_away at_once straight_away")
 ANOTHER_TIME = terms(r"""
-    明[天早日] 次日 早[上晨] 清晨 [上中下]午 傍晚 晴天 [之以]?后 再 届时 下次 改 日出 平时 定期 一般 通常 tomorrow
+    明[天早日] 次日 早[上晨] 清晨 [上中下]午 傍晚 晴天 [之以]?后 再 届时 下次 改 日出 平时 定期 勤 一般 通常 tomorrow
     morning afternoon evening midday noon later after before next then sunrise sunny regular(?:ly)? usually generally
     instead only
 """)
@@ -71,13 +72,13 @@ CONSEQUENCE = terms("会 导致 造成 易 would could may might risks? harder")
 IN_PART = terms(r"""
     [过太][多量度大猛久勤晚] 大水 漫灌 叶[片面子] 中午 正午 傍晚 夜[间里] 晚上 下午 阴[雨天] 高温 频繁 冷水 到 (?<!现)在
     重复 时间过 too_(?:much|long|late|wide|often|heavily|fast) over leaves foliage overhead midday noon evening night
-    late dusk afternoon again excess\w{0,5} cold flowers (?:in|on|during|at)_(?!the_moment|this|present)
+    late dusk afternoon again excess\w{0,5} cold flowers (?:in|during|at)_(?!the_moment|this|present) (?<!off_)on
 """)
 
 HARMS_WORDS: dict[Topic, str] = {
     "frost": either(r"霜冻 冻[害伤坏]? 冷害 低温 寒 frost freez(?:e|ing) cold chill(?:ing)?"),
     "heat": either(r"高温 热[害胁应]? 烤苗 灼伤 heat hot overheat(?:ing)? scorch(?:ing)?"),
-    "disease": either(r"病害? 霉 感染 diseases? moul?d mildew blight botrytis infection fungal"),
+    "disease": either(r"病害? 霉 感染 diseases? mou?ld mildew blight botrytis infection fungal"),
 }
 HARMS = {topic: terms(harm) for topic, harm in HARMS_WORDS.items()}
 OTHER_HARMS = {topic: terms(" ".join(h for t, h in HARMS_WORDS.items() if t != topic)) for topic in HARMS_WORDS}

@@ -41,25 +41,26 @@ _MEASURES = (
     ("co2_ppm", "co2 二氧化碳 carbon_dioxide"),
     ("illuminance_lx", "光照度? 光[强线] [照亮]度 lux light(?:_levels?)? bright(?:ness)?"),
     ("pressure_hpa", "气压 (?:air_|barometric_)?pressure barometer"),
-    ("humidity_pct", "湿度 湿气 潮不潮 多[潮湿] 高湿 [潮湿]吗 humidity humid rh damp(?:er)?"),
+    ("humidity_pct", "湿度 湿气 潮不潮 空气干 dry_is_the_air 多[潮湿] 高湿 [潮湿]吗 humidity humid rh damp(?:er)?"),
     (
         "temperature_c",
         r"""
-            [温]度 [气棚室夜低高均]温 温差 [多几]少?度 \d度 [冷热] 暖和 temp(?:erature)?s? degrees
-            (?:hot|cold|warm|cool)(?:t?er|t?est)? lows? highs? freez(?:e|ing) frost 冻 零下
+            [温]度 [气棚室夜低高均]温 温差 [多几]少?(?:摄氏|华氏)?度 \d度 [冷热] 暖和 temp(?:erature)?s? degrees
+            (?:hot|cold|warm|cool)(?:t?er|t?est|ed)? lows? highs? freez(?:e|ing) frost 冻 零下
         """,
     ),
 )
 MEASURES = tuple((tuple(names.split()), terms(words)) for names, words in _MEASURES)
 ALL_READINGS = terms(r"""
-    读数 数据 数值 传感器.{0,4}(?:显示|多少) (?:棚[里内]?|温室|环境|现在).{0,3}(?:情况|状况|怎么?样|咋样|如何) readings?
-    conditions status the_numbers how_are_things what_is_it_reading sensors?_(?:say|show|read)\w{0,3}
-    hows?_(?:is_)?(?:the_|my_)?(?:greenhouse|(?:poly)?tunnel|house) whats?_(?:is_)?it_like
+    报个?数 读数 数据 数值 传感器.{0,4}(?:显示|多少) (?:棚[里内]?|温室|环境|现在).{0,3}(?:情况|状况|怎么?样|咋样|如何)
+    readings? conditions status the_numbers (?:all|show|check)_(?:\w{1,3}_){0,3}sensors how_are_things
+    what_is_it_reading sensors?_(?:say|show|read)\w{0,3} hows?_(?:is_)?(?:the_|my_)?(?:greenhouse|(?:poly)?tunnel|house)
+    whats?_(?:is_)?it_like
 """)
 LAST_DONE = {
     "watering": terms(r"""
         (?:上[一1]?[次回]|最[后近][一1]次).{0,8}[浇灌] (?:哪天|时候|几号|几点)浇的 (?:多久|几天|多长时间)没有?浇
-        浇[过了]水?了?[没吗几] 浇水了?[没] 浇水?的?记录 last_(?:\w{1,4}_){0,3}(?:water|irrigat)\w{0,3}
+        浇[过了]水?了?[没吗几] 浇水了没 浇水?的?记录 last_(?:\w{1,4}_){0,3}(?:water|irrigat)\w{0,3}
         (?:did|have)_(?:i|we)_(?:already_)?(?:water|irrigat)\w{0,3}(?!_too|_enough)
         (?:long|days)_since_(?:\w{1,4}_){0,3}(?:water|irrigat)\w{0,3} when_(?:was|were)_.{0,20}(?:watered|irrigated)
     """),
@@ -76,22 +77,25 @@ DECIDING = terms(
 LOOKING_BACK = terms(r"""
     最[高低冷热大小] 平均 趋势 走势 变化 曲线 记录 历史 温差 [升降涨掉]了 在[升降] 比 累计 积温 多[久长] 几个?小时 超过
     [低高]于 (?:早上|凌晨|[上中]午)\d max(?:imum)? min(?:imum)? average mean trend(?:ing)?
-    (?:high|low|cold|hott|warm)est peak was were did been rising falling dropping going_(?:up|down) history than range
-    gdd degree[_-]days how_(?:long|many_hours) (?:the|todays|overnight)_(?:low|high)
+    (?:high|low|cold|hott|warm)est peak was were did been rising falling dropping go(?:ing|ne)_(?:up|down) risen fallen
+    dropped changed? history than range gdd degree[_-]days how_(?:long|many_hours) (?:the|todays|overnight)_(?:low|high)
 """)
-WHAT_WAS = terms("最[高低] [潮湿]了 (?:under|below|above|over)_\\d (?:what|how)_was_it (?:max|min)(?:imum)?")
+WHAT_WAS = terms(r"""
+    最[高低] [潮湿]了 (?:under|below|above|over)_\d (?:what|how)_was_it peak did_it_(?:drop|fall|rise|get|go)
+    (?:max|min)(?:imum)?
+""")
 DATED = terms(r"昨 前天 过去 上周 这[周几\d] 最近 yesterday last_\w{1,5} ago")
 HARM = terms(r"""
-    风险 容易 会不会 要紧 有事 影响 [咋怎]么?办 [冻热晒烤][坏伤死着] 受冻 risk\w{0,2} likely danger\w{0,3} damaged?
+    风险 危险 容易 会不会 要紧 有事 影响 [咋怎]么?办 要不要 用不用 risk\w{0,2} likely danger\w{0,3} damaged?
     harm(?:ed)? hurt worr(?:y|ied) should will
 """)
 
 DISEASES = {
-    "grey_mould": terms("灰霉 灰色?的?毛 botrytis gr[ae]y_(?:moul?d|fuzzy?|fur)"),
+    "grey_mould": terms("灰霉 灰色?的?毛 botrytis gr[ae]y_(?:mou?ld|fuzzy?|fur)"),
     "late_blight": terms("晚疫 (?<!早)疫病 (?<!early_)blight phytophthora"),
     "downy_mildew": terms("霜霉 downy"),
     "powdery_mildew": terms("白粉(?!虱) powdery white_powder"),
-    "leaf_mould": terms("叶霉 leaf_moul?d"),
+    "leaf_mould": terms("叶霉 leaf_mou?ld"),
 }
 
 _AHEAD = either(r"""
@@ -141,5 +145,6 @@ WATER_AMOUNT = terms(r"""
     [浇灌][水溉]量 需水量 how_much_(?:\w{1,6}_){0,3}(?:water|irrigat\w{1,3})
     how_many_(?:lit(?:re|er)s|gallons|mm|inches|minutes) how_long_(?:should|do|to)_.{0,12}(?:water|irrigate|drip)
 """)
+HOW_MUCH_IS = terms("多少 几度 whats what_is")
 AS_WELL = terms("[和跟与及、] and")
 INDOORS = terms("棚[里内] 室内 里[面边头] inside indoors?")

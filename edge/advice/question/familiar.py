@@ -12,7 +12,7 @@ _CHARACTERS = frozenset("""
     我你俺咱们的地得了着过吗么嘛呢吧啊呀哈啦哦不没无别唔是有在要该能会可以用需使应行好合适宜中还再又都也就才刚已经很太挺真这那哪啥什怎咋如何样多少几个些点儿子一两下上次遍回
     给把被让对跟和与或者但如果话请问想看查说告诉知道帮报显示来去到起出开关放搞弄整办做先后前早晚午夜天日时候间久分号今明昨现目当最近直正常概率情况左右
     大小高低冷热凉暖干湿潮闷温度气风水雨雪霜雾露光照阳阴晴土壤棚室内里外面边头顶底膜口苗叶花果根茎秧株棵菜瓜茄番西红柿黄椒辣草莓葡萄生玉米麦稻豆白作物
-    险危害影响紧事题受住扛担心怕容易严重死坏伤长发够值数据浓含量卷传感器呗咯嘞喽哇呐噻撒咧麻烦
+    险危害影响紧事题受住扛担心怕容易严重死坏伤长发够值数据浓含量各项停层卷留条缝提稍微赶快差算觉感像估计应师傅传感器呗咯嘞喽哇呐噻撒咧麻烦
 """)
 _ENGLISH = """
     a an the i im ive we my our me you your it its they them their this that these those there here is are was were be
@@ -26,7 +26,9 @@ _ENGLISH = """
     ground bed beds inside outside greenhouse house tunnel polytunnel field plant plants crop crops seedling seedlings
     leaf leaves stem stems fruit flowers roots current tomato tomatoes toms cucumber cucumbers cukes pepper peppers
     strawberries strawberry lettuce melons grapes white grey gray brown spots probe sensor sensors reading open close
-    shut things hi hey hello thanks lot lots plastic roof stay help patches under over above below
+    shut things hi hey hello thanks feel feels run running use anyway anything lot lots plastic roof
+    everything due dark hurt monday tuesday wednesday thursday friday saturday sunday today tonight last
+    latest seems stay help patches under over above below
 """
 _WORDS = frozenset(_ENGLISH.split())
 

@@ -66,7 +66,7 @@ _NAMES: tuple[tuple[str, Code, int], ...] = (
     ("前天 前日 day_before_yesterday", "days_ago", 2),
     (f"{_N}天之?前 {_N}_days?_ago", "days_ago", 1),
     (
-        """昨[天儿日]?个?(?:晚|夜|黑|[后下]?半夜) 昨宿 夜来 [琴寻]晚 今[天儿]?凌晨 last_?(?:night|nite) overnight
+        """昨[天儿日]?个?(?:晚|夜|黑|[后下]?半夜) 昨宿 夜来 [琴寻]晚 今[天儿]?凌晨 last_?(?:nights?|nite) overnight
         yesterday_(?:night|evening) (?:in|during)_the_night""",
         "last_night",
         0,

@@ -23,8 +23,9 @@ _SAME_SOUND = {
     "冻害": "[动洞栋东]害 冻[海还]",
     "冻死": "[动洞栋]死",
     "霜冻": "[双爽][冻动] 霜[动洞]",
-    "霜霉": "[双爽][霉梅煤] 霜[梅煤没美眉]",
+    "霜霉": "[双爽][霉梅煤] 霜[梅煤美眉] 霜没(?=病)",
     "灰霉": "[灰辉回挥][梅煤眉] [辉回挥]霉 灰[没美](?=病)",
+    "叶霉": "叶[梅煤没美眉](?=病)",
     "晚疫": "[晚完玩万][疫役] [晚完玩][一意易益](?=病)",
     "白粉病": "白[分份]病 百粉病",
     "高温": "高[问文](?!题)",
@@ -58,7 +59,9 @@ def _shortened(word: str) -> set[str]:
 # Two words are one slip apart when dropping at most a letter from each makes them equal.
 _NEAR = {short: word for word in reversed(_KEYWORDS.split()) for short in _shortened(word)}
 _NEAR |= {word: word for word in _KEYWORDS.split()}
-_NEAR |= dict.fromkeys(("temprature", "tempature", "temperture", "tempreture"), "temperature") | {"blite": "blight"}
+_NEAR |= dict.fromkeys(("temprature", "tempature", "temperture", "tempreture"), "temperature") | {
+    "blite": "blight",
+}
 _WORD = re.compile("(?<![a-z])[a-z]{4,14}(?![a-z])")
 
 

@@ -23,6 +23,7 @@ _COLD_C, _HOT_C, _MOST_C = 15, 28, 55
 _KEYWORDS = (
     *words.DECISION_PATTERNS.values(),
     *words.STATE_PATTERNS.values(),
+    *words.ROOT_PATTERNS.values(),
     *(pattern for _, pattern in details.MEASURES),
     details.LOOKING_BACK,
     details.ALL_READINGS,
@@ -42,7 +43,7 @@ def topic_of(text: str, measures: tuple[str, ...], period: Period | None) -> Top
         return "history"
     if (words.KNOWLEDGE.search(text) and not present) or (decision == "disease" and words.OTHER_AILMENTS.search(text)):
         return "other"
-    topic = decision or _implied(text, measures) or _reading(text, measures)
+    topic = decision or _implied(text, measures) or _hinted(text) or _reading(text, measures)
     anchored = outright or (present and topic != "reading") or (topic not in words.ACTIONS and words.SCENE.search(text))
     return topic if anchored or _is_familiar(text, topic, present) else "other"
 
@@ -64,6 +65,8 @@ def _decision(text: str) -> tuple[Topic | None, bool]:
     if not ranked:
         return None, False
     rank, _, topic = max(ranked)
+    if not rank[0] and any(other != topic and state.search(text) for other, state in words.STATE_PATTERNS.items()):
+        return None, False  # 刚浇了水，棚里全是雾
     return topic, rank[-1]
 
 
@@ -75,7 +78,7 @@ def _looks_back(text: str, measures: tuple[str, ...], period: Period | None, dec
     if words.KNOWLEDGE.search(text) and not details.DATED.search(text):
         return False
     if period and period.code != "today":
-        return not decision or bool(details.DATED.search(text) or details.LOOKING_BACK.search(text))
+        return not decision or bool(details.WHAT_WAS.search(text) or details.LOOKING_BACK.search(text) or "度" in text)
     return bool(details.LOOKING_BACK.search(text)) and (period is not None or _is_familiar(text, "history", True))
 
 
@@ -96,10 +99,20 @@ def _implied(text: str, measures: tuple[str, ...]) -> Topic | None:
     return None
 
 
+def _hinted(text: str) -> Topic | None:
+    topics = [topic for topic, pattern in words.ROOT_PATTERNS.items() if pattern.search(text)]
+    if len(topics) == 1 and words.WEIGHING.search(text) and not details.FORECAST.search(text):
+        return topics[0] if _is_familiar(text, topics[0], present=True) else None
+    return None
+
+
 def _reading(text: str, measures: tuple[str, ...]) -> Topic:
     if measures == ("sun",):
         return "reading"
     if details.AHEAD.search(text) or words.KNOWLEDGE.search(text) or details.WEATHER.search(text):
+        return "other"
+    # A bare figure would not answer a worry.
+    if details.HARM.search(text) and not details.HOW_MUCH_IS.search(text):
         return "other"
     return "reading" if measures or details.ALL_READINGS.search(text) else "other"
 

@@ -12,7 +12,7 @@ from edge.advice.question.needs import figure_asked, is_emergency
 from edge.advice.question.period import Period, period_in
 from edge.advice.question.spelling import mended
 from edge.advice.question.topic import topic_of
-from edge.advice.question.topic_words import ACTIONS, DISMISSED, ELSEWHERE, FALSE_FRIENDS, KNOWLEDGE
+from edge.advice.question.topic_words import DISMISSED, ELSEWHERE, FALSE_FRIENDS, KNOWLEDGE
 from edge.advice.question.zones import is_outdoors, zone_in
 from edge.advice.text import fold, is_han
 from edge.exchange import Language, Topic
@@ -70,7 +70,7 @@ def understand(
         found,
         measures=found.measures if found.topic in ("reading", "history") else (),
         period=found.period if found.topic == "history" else None,
-        later=found.later and found.topic in ACTIONS,
+        later=found.later and found.topic not in ("reading", "history", "other"),
     )
 
 
