@@ -68,6 +68,10 @@ def broker(settings: MqttSettings | None, credentials: Path) -> Iterator[Finding
         yield Finding("ok", "broker", "Not needed, since there is no [mqtt].")
         return
     from_credential = bool(settings.username and not settings.password_file)
+    holder = credentials if from_credential else settings.password_file
+    if holder and os.access(holder, os.F_OK) and not os.access(holder, os.R_OK):
+        yield Finding("note", "broker", f"Not checked, since {holder} is closed to you.", "Run this with sudo.")
+        return
     if from_credential and os.access(credentials / PASSWORD_CREDENTIAL, os.R_OK):
         settings = settings.model_copy(update={"password_file": credentials / PASSWORD_CREDENTIAL})
     target = Broker(settings)
@@ -75,7 +79,7 @@ def broker(settings: MqttSettings | None, credentials: Path) -> Iterator[Finding
         # Under the daemon's id, the broker would drop the daemon and the questions that it has queued for it.
         connection, thread = target.connect(f"{target.client_id}-dr")
     except BrokerError as error:
-        remedy = "A password kept as a systemd credential is found only under sudo, while the service runs."
+        remedy = "A password kept as a systemd credential is found only while the service runs."
         yield Finding("fault", "broker", error.message, "" if settings.password_file or not from_credential else remedy)
         return
     connection.disconnect()

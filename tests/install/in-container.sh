@@ -57,7 +57,7 @@ first_boot() {
     expect 0 "轮流种植" as grower agri-ask $question
     expect 2 "Join the group agri-edge" as stranger agri-ask $question
 
-    step "A broker whose password is a systemd credential"
+    step "A broker whose password is a systemd credential, and the page"
     mosquitto_passwd -b -c /etc/mosquitto/passwords farm $secret
     printf 'listener 1883 127.0.0.1\npassword_file /etc/mosquitto/passwords\n' >/etc/mosquitto/conf.d/check.conf
     systemctl restart mosquitto
@@ -65,18 +65,26 @@ first_boot() {
     mkdir /etc/systemd/system/agri-edge.service.d
     printf '[Service]\nLoadCredential=mqtt-password:/etc/agri-edge/mqtt-password\nWatchdogSec=15\n' \
         >/etc/systemd/system/agri-edge.service.d/check.conf
-    printf '[mqtt]\nhost = "127.0.0.1"\nusername = "farm"\n' >>$config
+    printf '[mqtt]\nhost = "127.0.0.1"\nusername = "farm"\n[web]\n' >>$config
     printf '[[sensors]]\nname = "air"\ndriver = "fixed"\ntemperature_c = 23.6\nhumidity_pct = 56.2\n' >>$config
     systemctl daemon-reload
     systemctl restart agri-edge
     wait_until is_online
     answers_at_both_doors
     agri-edge doctor
+    expect 0 "note +broker +Not checked.*ok +question" as grower agri-edge doctor
+    expect 0 "<html" python3 -c 'from urllib.request import urlopen; print(urlopen("http://127.0.0.1:8080").read())'
 
     step "The doctor judges for the service's user, not for root"
     chmod 700 /opt/models
     expect 1 "fault bundle +/opt/models is closed to the user agri-edge" agri-edge doctor
     chmod 755 /opt/models
+    mknod -m 660 /dev/ttyUSB1 c 1 3
+    chgrp plugdev /dev/ttyUSB1
+    cp -p $config /root/config.toml
+    printf '[[sensors]]\nname = "%s"\ndriver = "modbus"\nprofile = "xy-md02"\nport = "/dev/%s"\n' ttyUSB{0,0,1,1} >>$config
+    expect 1 "agri-edge may open /dev/ttyUSB0.*ttyUSB1 is closed.*usermod -aG plugdev agri-edge" agri-edge doctor
+    cp -p /root/config.toml $config
 
     step "The doctor knows that the sandbox closes any other state_dir"
     install -d -o agri-edge "/srv/farm data"
