@@ -59,8 +59,9 @@ def is_redundant_ending(streak: Sequence[Echo], cut_off: bool) -> bool:
         budget = CUT_OFF_NEAR if first.distance <= NEAR_SENTENCES and not may_be_signature else CUT_OFF_FAR
         return copied >= budget and not first.since[-1].is_heading and (len(streak) > 1 or first.since[0].is_prose)
     # One paragraph that has come round to its own first sentence.
-    line = [*first.since[1:], *(echo.sentence for echo in streak)]
-    return first.since[0].opens_line and _is_plain(first.since) and not any(sentence.opens_line for sentence in line)
+    line = [*first.since[1:], *(echo.sentence for echo in streak[1:])]
+    is_plain = _is_plain([*first.since, first.sentence]) and first.distance > 1
+    return is_plain and first.since[0].opens_line and not any(sentence.opens_line for sentence in line)
 
 
 def _ends_in_copied_paragraph(streak: Sequence[Echo]) -> bool:

@@ -88,7 +88,7 @@ class Judge:
         elif self._text and not self._text_shown_chars and not has_full_stop(self._text):
             fragment = self._fragment(self._sentence())
         cut_off = False
-        if fragment and fragment.sentence.key != fragment.since[0].key:
+        if fragment and (fragment.since[0].is_prose or fragment.sentence.key != fragment.since[0].key):
             self._streak.append(fragment)
             self._text, cut_off = "", True
         self.end_sentence()

@@ -60,8 +60,8 @@ class Runs:
         cycle = self.held[: self._period]
         for pattern in _BREAKS:
             if match := pattern.search(cycle):
-                whole_copy = match.end() == len(cycle) or not cycle[match.end() :].strip()
-                return "" if whole_copy else cycle[: match.start()]
+                ends_at_break = pattern.match(cycle[-1]) or pattern.match(cycle.rstrip()[-1:])
+                return "" if ends_at_break else cycle[: match.start()]
         return ""
 
     def _budget_used(self, rigid: bool) -> float:

@@ -28,6 +28,8 @@ LOOPS = {
     "long cycle": (f"{PARAGRAPH}{ADVICE}\n" * 9, PARAGRAPH + ADVICE),
     "no spaces": ("Water the beds now." * 20, "Water the beds now."),
     "unpunctuated": ("今天适合浇水" * 50, "今天适合浇水"),
+    "clauses": ("量子计算是一种技术，它利用量子比特，" * 9, "量子计算是一种技术，它利用量子比特，"),
+    "phrase": ("water the plants " * 20, "water the plants"),
     "character": ("适合浇水。" + "啊" * 200, "适合浇水。啊"),
     "word": ("Plant a tomato" + " potato" * 60, "Plant a tomato potato"),
     "newlines": ("Water now." + "\n" * 100, "Water now."),
