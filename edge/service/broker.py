@@ -75,7 +75,7 @@ class Broker:
             client.tls_set_context(self._tls)
         outcome: SimpleQueue[tuple[ReasonCode, threading.Thread]] = SimpleQueue()
         client.on_connect = lambda _c, _u, _flags, reason, _p: outcome.put((reason, threading.current_thread()))
-        client.on_disconnect = client.on_connect  # type: ignore[assignment]
+        client.on_disconnect = client.on_connect
         client.on_socket_open = _send_at_once
         prepare(client)
         self._dial(client, persistent)
