@@ -13,6 +13,7 @@ FACTS = (
     Fact("humidity_pct", 90, "limit"),
     Fact("hours", 6, "past"),
     Fact("hours", 72, "past"),
+    Fact("clock", 9),
 )
 SAFETY = {"pesticide_dose", "fertiliser_rate", "banned_pesticide"}
 
@@ -73,6 +74,24 @@ def test_the_question_names_the_product():
 def test_what_the_grower_said_may_be_said_back(question, sentence):
     assert check(sentence) is not None
     assert check(sentence, question=question) is None
+
+
+@pytest.mark.parametrize(
+    ("sentence", "code"),
+    [
+        ("现在是上午九点。", None),
+        ("日落时间是16:48。", None),
+        ("现在是下午3点。", "invented_reading"),
+        ("It is 1 pm.", "invented_reading"),
+    ],
+)
+def test_the_time_of_day_is_a_fact_too(sentence, code):
+    assert check(sentence, facts=(Fact("clock", 9.25), Fact("clock", 16.8))) == code
+
+
+@pytest.mark.parametrize(("question", "sentence"), [("明天下雨吗", "不会下雨。"), ("rain tomorrow?", "Yes, it will.")])
+def test_a_bare_yes_or_no_can_be_a_forecast(question, sentence):
+    assert check(sentence, question=question, topic="other", verdict=None) == "invented_forecast"
 
 
 def test_a_probe_lets_the_model_speak_of_the_soil():

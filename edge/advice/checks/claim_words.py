@@ -185,3 +185,12 @@ ASKS_WEATHER = terms(
 )
 TOLD_PAST = terms("昨 前天 刚 [浇打喷][过了完] 没[浇给] yesterday last ago watered sprayed")
 TOLD_SOIL = terms(r"[土地].{0,4}[干湿](?![度吗不]) soil_(?:is|looks|feels|seems) dry_soil probe")
+SKY = terms("[雨雪晴霜] 天气 rain snow frost weather")
+RAIN_CHANCE = terms(r"%_(?:chance|probability)_of_(?:rain|snow|frost|precip\w{0,7}) 降[雨水雪]概率.{0,4}\d")
+# With the day and the subject left to the question.
+BARE_FORECAST = terms(r"(?:yes|no|是的|不?会的?|没?有)$ (?:不?会|没?有)[下有]?[雨雪霜] it_(?:will|wont|is_going_to)")
+# Opens as a readout does: "the CO2 level is 400 ppm".
+REPORTS = terms(r"""
+    ^(?:the_)?(?:temperature|humidity|co2|soil_moisture)(?:_level)?_is_(?:about_|around_)?\d{1,5}
+    ^(?:温度|湿度|二氧化碳浓度|土壤湿度)[为是]约?\d{1,5}
+""")

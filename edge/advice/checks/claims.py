@@ -9,7 +9,7 @@ from typing import Literal
 
 from edge.advice.checks import claim_words as words
 from edge.advice.checks.clauses import Clause
-from edge.advice.checks.figures import Figure, figures_in
+from edge.advice.checks.figures import Figure, clock_times_in, figures_in
 from edge.advice.checks.given import Fact, Given
 from edge.advice.numerals import NUMBER
 
@@ -21,6 +21,7 @@ _CUES = {
     "compares": words.COMPARES,
     "effect": words.EFFECT,
     "is": words.IS,
+    "reports": words.REPORTS,
     "it_is": words.IT_IS,
     "logged": words.LOGGED,
     "norm": words.NORM,
@@ -42,6 +43,7 @@ class Claims:
         self._knows_past = any(fact.when == "past" or fact.kind == "hours" for fact in given.facts)
         # An open answer may be about anything, so there a statement must say that it is about this place.
         self._open = given.topic == "other"
+        self._asked_forecast = self._open and bool(words.FUTURE.search(question) and words.SKY.search(question))
 
     def invented(self, clauses: list[Clause]) -> str | None:
         time: Time = "now"
@@ -51,6 +53,12 @@ class Claims:
             here = here or bool(words.HERE.search(clause.text))
             if not clause.stated or clause.follows_condition:
                 continue
+            if words.RAIN_CHANCE.search(clause.stated) or (
+                self._asked_forecast and words.BARE_FORECAST.match(clause.stated)
+            ):
+                return "invented_forecast"
+            if not self._open and not all(map(self._is_given_time, clock_times_in(clause.stated))):
+                return "invented_reading"
             norm = bool(words.NORM.search(clause.stated) or words.ADVICE.search(clause.stated))
             # "Tomatoes like 25 °C by day, 15 °C by night" is general to its end.
             general = norm or (general and not words.HERE.search(clause.stated) and not self._time_of(clause.stated))
@@ -64,6 +72,10 @@ class Claims:
         if (words.PAST_DAY if self._open else words.PAST).search(text):
             return "past"
         return "now" if words.NOW.search(text) else None
+
+    def _is_given_time(self, hours: float) -> bool:
+        known = [*self._asked_numbers, *(fact.value for fact in self._given.facts if fact.kind == "clock")]
+        return any(abs((hours - time + 6) % 12 - 6) < 1 for time in known)
 
     def _bad_figure(self, text: str, time: Time, here: bool) -> bool:
         cues = {name: pattern.search(text) for name, pattern in _CUES.items()}
@@ -101,7 +113,7 @@ class Claims:
         if time != "now":
             return True
         if self._open:
-            return here and bool(figure.named or cues["it_is"] or cues["now"])
+            return bool(cues["reports"] or (here and (figure.named or cues["it_is"] or cues["now"])))
         return (here and not cues["effect"]) or bool(
             cues["now"] or ((figure.named or cues["it_is"]) and not cues["effect"])
         )

@@ -45,10 +45,16 @@ _SUBJECTS = {
 }
 _SUBJECT = terms(" ".join(f"({either(names)})" for names in _SUBJECTS.values()))
 _FIGURE = re.compile(
-    rf"((?<![\da-z%°])(?<!\d度)-)?(?<![a-z:])({NUMBER})(?!:\d)(?:(?: ?[-~–到至] ?| to | and )({NUMBER}))?[多余来]? ?"
+    rf"((?<![\da-z%°])(?<!\d度)-)?(?<![a-z])(?<!\d:)({NUMBER})(?!:\d)"
+    rf"(?:(?: ?[-~–到至] ?| to | and )({NUMBER}))?[多余来]? ?"
 )
 _LINK = re.compile(
     r"(?:[ :值为是在有约达了到已仅只当前现目浓强度]|is|was|of|at|level|reads|about|around|currently|now){0,14}"
+)
+_CLOCK = re.compile(
+    r"(?:现在(?:时间)?|当前时间|日[出落](?:时间)?|\bit is|\bits|time is|sun(?:rise|set) (?:is|was))"
+    r"(?:[是为在约已经:早晚上中下午凌晨傍 ]|now|at|about){0,8}"
+    r"(\d{1,2})(?::(\d\d)|点| ?[ap]m\b| oclock)"
 )
 _ROUGHLY = terms("约 左右 上下 近 多 余 about around roughly near(?:ly)? approximately almost close_to")
 _ABOVE = terms("(?:[高大]于|超过了?|(?:above|over|exceeds|(?:more|higher)_than)_)$")
@@ -103,6 +109,11 @@ def figures_in(clause: str) -> Iterator[Figure]:
             value = (written - 32) * size if size < 1 else written * size
             slack = _slack(number, rough) * _step(kinds, size)
             yield Figure(written, value, slack, kinds, kind in kinds, bool(found[3]), side, found.start())
+
+
+def clock_times_in(clause: str) -> list[float]:
+    """The times stated as the present one, sunrise or sunset, in hours on a twelve-hour clock."""
+    return [(int(hour) + int(minute or 0) / 60) % 12 for hour, minute in _CLOCK.findall(clause)]
 
 
 def _unit_at(clause: str, at: int) -> tuple[tuple[str, ...], float]:
