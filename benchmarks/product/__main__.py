@@ -1,4 +1,4 @@
-"""The finished product against the bare recipe and a bare Python, side by side in one run. Exits 1 on a missed target."""
+"""The product against the bare recipe and a bare Python, side by side in one run. Exits 1 on a missed target."""
 
 import argparse
 import os
