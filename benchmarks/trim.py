@@ -72,7 +72,7 @@ def main() -> int:
         )
         print(f"{name:22}", *cells, sep=" | ", flush=True)
         (middle_ms, middle_kb), (large_ms, large_kb) = figures[1:]
-        passed &= large_ms <= min(1, 2 * middle_ms) and large_kb <= 4 * middle_kb
+        passed &= large_ms <= min(1, 2 * middle_ms) and large_kb <= 1.5 * middle_kb
     return int(not passed)
 
 

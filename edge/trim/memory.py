@@ -25,9 +25,10 @@ class Memory:
     """The most recent sentences. Its size is bounded, and so is the time that any question to it takes."""
 
     def __init__(self) -> None:
-        self._sentences: deque[Sentence] = deque(maxlen=MEMORY_SENTENCES)
-        self._keys: deque[str] = deque(maxlen=MEMORY_SENTENCES)
-        self._shapes: deque[str] = deque(maxlen=MEMORY_SENTENCES)
+        self._sentences: deque[Sentence] = deque()
+        self._keys: deque[str] = deque()
+        self._shapes: deque[str] = deque()
+        # The keys again, oldest first and between spaces, for finding words and phrases.
         self._said = " "
 
     @property
@@ -38,7 +39,11 @@ class Memory:
         self._sentences.appendleft(sentence)
         self._keys.appendleft(sentence.key)
         self._shapes.appendleft(sentence.shape)
-        self._said = f"{self._said[-MEMORY_CHARS:]}{sentence.key} "
+        self._said += f"{sentence.key} "
+        while len(self._keys) > MEMORY_SENTENCES or len(self._said) > MEMORY_CHARS:
+            self._sentences.pop()
+            self._shapes.pop()
+            self._said = self._said[len(self._keys.pop()) + 1 :]
 
     def is_already_new(self, fragment: Sentence) -> bool:
         """Whether an unfinished sentence is new however it ends. Its last words may yet complete an old phrase."""
@@ -58,7 +63,7 @@ class Memory:
 
     def classify_fragment(self, fragment: Sentence, likely_distance: int) -> Echo | None:
         """The copy that an unfinished sentence is the start of, if any."""
-        likely = [likely_distance - 1] if likely_distance else []
+        likely = [likely_distance - 1] if 0 < likely_distance <= len(self._keys) else []
         for index in [*likely, *range(len(self._keys))]:
             if self._sentences[index].starts_with(fragment):
                 return self._copy(fragment, index)
