@@ -46,7 +46,7 @@ class Link:
         self._client: Client | None = None
         self._unacknowledged: dict[int, tuple[str, Callable[[bool], None] | None]] = {}
         self._stopping = False
-        self._moved_at = time.monotonic()
+        self._probed_at: float | None = None  # when the oldest unanswered probe was sent
         self._thread = threading.Thread(target=self._run, name=f"mqtt {client_id}", daemon=True)
 
     def subscribe(self, topic: str, qos: int, handler: Callable[[MQTTMessage], None]) -> None:
@@ -58,11 +58,14 @@ class Link:
 
     def alive(self) -> bool:
         """Whether its thread is making progress, with or without a broker."""
-        self.post(lambda: None)  # before Python 3.11, a clock set back stretches the thread's own time-outs
-        return self._thread.is_alive() and time.monotonic() - self._moved_at < _STUCK_AFTER_S
+        now_s = time.monotonic()
+        self._probed_at = probed_at = self._probed_at or now_s
+        # This also wakes the thread: before Python 3.11, a clock set back stretches its time-outs.
+        self.post(setattr, self, "_probed_at", None)
+        return self._thread.is_alive() and now_s - probed_at < _STUCK_AFTER_S
 
     def stop(self) -> None:
-        self.post(partial(setattr, self, "_stopping", True))
+        self.post(setattr, self, "_stopping", True)
         self._thread.join(_FLUSH_WITHIN_S + 1)
 
     def post(self, work: Callable[..., object], *arguments: object) -> None:
@@ -144,7 +147,6 @@ class Link:
     def _work_until(self, done: Callable[[], bool], limit_s: float = float("inf")) -> None:
         deadline = time.monotonic() + limit_s
         while not done() and (left_s := deadline - time.monotonic()) > 0:
-            self._moved_at = time.monotonic()
             try:
                 work = self._work.get(timeout=min(left_s, 1))
             except Empty:
