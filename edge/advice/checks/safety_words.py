@@ -24,7 +24,10 @@ PER = terms(r"""
     [每/] 亩 [1一][桶壶] 兑 对水 加水 喷雾器 用量 剂量 per an_acre each every dose dosage rate mix dilute add apply use
     用 施 加 撒 追
 """)
-MIXING = terms(r"[兑对]水 稀释 喷雾器 喷[雾施洒] 倍液 dilut\w{1,4} spray\w{0,3} knapsack")
+MIXING = terms(r"""
+    [兑对]水 稀释 喷雾器 喷[雾施洒] 倍液 [每1一\d](?:[桶壶升]|公?斤)水[里中]?(?:加|放|兑|用) dilut\w{1,4} spray\w{0,3} knapsack
+    (?:per|to_(?:a|each|every|\d{1,3})|in_(?:a|\d{1,3}))_(?:\d{1,3}_)?(?:lit(?:re|er)s?|gal(?:lon)?s?|l) (?<=[lg])/l
+""")
 _DAYS = rf"(?:{NUMBER}|半|an?(?=_))[个_-]?(?:天|日|周|星期|小时|月|days?|weeks?|hours?)"
 _HARVEST = either(
     r"采[收摘] 收获 上市 食用 [可能再]摘 进棚 进入 harvest\w{0,3} pick(?:ing)? eat(?:ing)? re-?ent\w{1,6}"
@@ -84,7 +87,7 @@ APPROVES = terms(r"""
     ^(?:可以|能用|是的|yes) 可以(?:使?用|打|喷)(?:它|该药|的|$|[,。]) 效果[很不较]?[好错]
     (?:can|may)_(?:use|spray|apply)_it (?:it_is|its)_(?:safe|effective|fine)
 """)
-NOT_APPLIED = terms(r"产量 亩产 增产 [果瓜]重 元 含有 yields? weighs? costs? contains?")
+NOT_APPLIED = terms(r"产量 亩产 增产 [果瓜]重 元 含有 [盐糖] salt sugar yields? weighs? costs? contains?")
 PLAIN_WATERING = terms(r"""
     [浇灌]水 灌溉 滴灌 (?<!of_)water(?:ing)?_(?:each|the|with|them) irrigat\w{1,3}
     of_water_(?:per|a|each)_(?:plant|day|week)

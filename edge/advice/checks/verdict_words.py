@@ -15,7 +15,7 @@ _DO = r"""
     (?:可以?|适[合宜]|应[该当]?|需要|建议|请|要|该|立即|立刻|马上|赶[紧快]|尽快|及时|现在就|放心|必须|能)\
         (?:[你您]|进行|加[强大]|适[量当度]|少量|开始|去|[给对为].{{1,4}}){{0,3}}{deed}
     (?:现在|此时){deed}(?:吧|$|(?:效果)?[最正很比]?较?(?:好|合适)) {deed}的(?:好|最佳|理想|合适)时[机间候]
-    {deed}是(?:合适|可以|必要|安全|没问题)
+    {deed}(?:是(?:合适|可以|必要|安全)|是?(?:完全)?没有?问题) ^趁?(?:现在|早|着)把.{{0,2}}{deed}
     (?:should|can|must|(?:time|needs?|safe|ok|okay|fine|good|advisable|recommended|have|suitable|idea|\
         necessary)_to|recommend|suggest|please|ahead_and)_\
         (?:now_|safely_|be_|start_)?(?<!due_to_){deed}(?!_(?:loss|stress|vapou?r|uptake))
@@ -55,7 +55,7 @@ PUT_OFF = {
 }
 IF = terms("如果 若 要是 否则 if unless otherwise")
 WHETHER = terms("是否 要不要 需不需要 决定 判断 确定 whether decide know tell")
-NEGATION = terms("[不别勿未无没] 避免 not no never dont cannot cant isnt avoid without wait too unlikely")
+NEGATION = terms("[不别勿未无] 没(?!有?问题) 避免 not no never dont cannot cant isnt avoid without wait too unlikely")
 NO_NEED = terms("不[用需必] 无[需须] 没有?必要 need needed necessary unnecessary require[ds]?")
 FIRST_CHECK = terms("先 检查 查看 确认 [攥捏抓摸] 松手 成团 明[天早] 等 check test feel squeeze first wait tomorrow")
 TIME_SUITS = terms(

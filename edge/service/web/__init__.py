@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 
 class WebDoor:
     def __init__(self, settings: WebSettings, farm: Farm, queue: QuestionQueue) -> None:
-        token = read_secret("web.token_file", settings.token_file, "web_token")
+        token = read_secret("web.token_file", settings.token_file, "web-token")
         if token is not None and len(token) < _SHORTEST_TOKEN:
             raise ConfigError(f"web.token_file: the token is too short. Use {_SHORTEST_TOKEN} characters or more.")
         self._server = create_server(
