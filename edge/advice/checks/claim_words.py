@@ -51,7 +51,8 @@ PAST_DAY = terms(r"""
     (?:past|last)_(?:\d{1,2}|few)_(?:hours|days|nights|weeks) past_(?:week|day|month)
 """)
 FUTURE = terms(r"""
-    明[天早晚日后] 后天 今[天日]?[晚夜] 未来 接下来 下周 周末 稍后 后半夜 天亮前 [上下]午(?:温度|气温)?[会将有] 傍晚[会将有]
+    明[天早晚日后] 后天 今[天日]?[晚夜] 未来 接下来 下周 周末 稍后 后半夜 天亮前 [上下]午(?:温度|气温)?[会将有]
+    傍晚[会将有]
     [本这]周[会将] 将持续 即将 预[计报测] 将[会有要] 今[天日]下午 马上[要就] tomorrows? tonights? later
     next_(?:\d|few|week|couple) (?:coming|upcoming) weekend forecasts? expect(?:ed)? predicted
     this_(?:afternoon|evening) on_(?:the|its)_way (?:will|going_to)_(?:rain|snow|drop|fall|reach|rise|dip)
@@ -66,7 +67,8 @@ SEE_FORECAST = terms(r"""
 # Weather that none of our sensors sees.
 WEATHER = terms(r"""
     [下降有无大小中阵暴雷][了过]?(?:[一1]场)?[雨雪] 雨水 降水 晴 多云 阴[天雨] 转阴 [大刮无微强]风
-    风[力速]?[较很不太][大小] 风[力速][为是约达\d] 寒[潮流] 冷空气 冰雹 台风 阳光(?:充足|强烈|明媚) 天气(?:会|将)?(?:转|变|较?好|不错)
+    风[力速]?[较很不太][大小] 风[力速][为是约达\d] 寒[潮流] 冷空气 冰雹 台风
+    阳光(?:充足|强烈|明媚) 天气(?:会|将)?(?:转|变|较?好|不错)
     rain(?:s|y|ed|ing|fall)? showers snow(?:s|ed|ing)? storms? thunderstorms? sunny cloudy overcast clear_sk(?:y|ies)
     sk(?:y|ies)_(?:is|are|will) windy breezy (?:strong|light|high|no|little|calm)_winds? winds?_(?:is|are|will)
     cold_(?:front|snap|wave) heat_?wave hail precipitation sun_is_(?:shining|out|strong)

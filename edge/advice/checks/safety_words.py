@@ -25,7 +25,8 @@ PER = terms(r"""
     用 施 加 撒 追
 """)
 MIXING = terms(r"""
-    [兑对]水 稀释 喷雾器 喷[雾施洒] 倍液 [每1一\d](?:[桶壶升]|公?斤)水[里中]?(?:加|放|兑|用) dilut\w{1,4} spray\w{0,3} knapsack
+    [兑对]水 稀释 喷雾器 喷[雾施洒] 倍液 [每1一\d](?:[桶壶升]|公?斤)水[里中]?(?:加|放|兑|用)
+    dilut\w{1,4} spray\w{0,3} knapsack
     (?:per|to_(?:a|each|every|\d{1,3})|in_(?:a|\d{1,3}))_(?:\d{1,3}_)?(?:lit(?:re|er)s?|gal(?:lon)?s?|l) (?<=[lg])/l
 """)
 _DAYS = rf"(?:{NUMBER}|半|an?(?=_))[个_-]?(?:天|日|周|星期|小时|月|days?|weeks?|hours?)"
