@@ -42,7 +42,7 @@ class MqttDriver:
             source = f"{topic} {field.path}{_radio(document)}"
             unit = stated_unit(topic, document, field) or self._settings.units.get(field.quantity)
             values[field.quantity] = self._rivalry(field.quantity, source, now_s) or _value(topic, field, unit)
-            raw.append(f"{field.path} {field.value!r:.40} -> {shown(field.quantity, values[field.quantity])}")
+            raw.append(f"{field.path:.100} {field.value!r:.40} -> {shown(field.quantity, values[field.quantity])}")
         self.quantities = tuple(self._settings.fields)
         if age_s := _age_s(document, retained, wall_s):
             raw.append(f"{age_s:.0f} s old on arrival, by its timestamp and this computer's clock")
@@ -62,14 +62,15 @@ class MqttDriver:
         self._heard[quantity] = dict([*rivals, (source, now_s)])
         if not rivals or now_s - rivals[0][1] > self._settings.max_age_s:
             return None
-        detail = f"both [{rivals[0][0]}] and [{source}] give {quantity}. Choose one with topic, match or fields"
+        both = f"[{rivals[0][0]:.300}] and [{source:.300}]"
+        detail = f"both {both} give {quantity}. Choose one with topic, match or fields"
         return Fault("invalid", "ambiguous", detail, retracts=True)
 
 
 def _value(topic: str, field: Field, unit: str | None) -> float | Fault:
     if (value := convert(field.quantity, field.value, unit)) is not None:
         return value
-    what = "the payload" if field.path == "." else field.path
+    what = "the payload" if field.path == "." else field.path[:100]
     seen = f"{field.value!r:.40} {unit or '':.20}".rstrip()
     return Fault("invalid", "unreadable", f"{topic}: {what} is {seen}, not a measurement. Check the sensor")
 

@@ -206,3 +206,10 @@ def test_any_payload_gives_readings_that_are_valid_json(payload, retained):
     hub = heard(payload, "shed/temperature", retained)
     assert "driver_error" not in problems(hub)
     assert json.loads(json.dumps([reading.to_json() for reading in hub.readings()], allow_nan=False))
+
+
+@pytest.mark.parametrize("value", [20, None])
+@pytest.mark.parametrize("chips", ["a", "ab"])
+def test_a_huge_key_is_cut_short_in_what_people_read(chips, value):
+    hub = heard({"Time": "", **{chip * 20_000: {"Temperature": value} for chip in chips}})
+    assert len(str([hub.raw(), [reading.detail for reading in hub.readings()]])) < 2000
