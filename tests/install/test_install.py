@@ -35,9 +35,10 @@ systemctl() {
         while systemctl is-active; do sleep 0.05; done
         ;;
     restart)
+        rm -f "$root/log"
         "$home/current/bin/agri-edge" --config "$config" serve >"$root/log" 2>&1 &
         echo $! >"$root/pid"
-        until grep -q "is ready" "$root/log"; do kill -0 $! 2>/dev/null || return 1; sleep 0.05; done
+        until grep -qs "is ready" "$root/log"; do kill -0 $! 2>/dev/null || return 1; sleep 0.05; done
         ;;
     esac
 }
