@@ -12,7 +12,6 @@ import statistics
 import threading
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from datetime import timedelta
 from itertools import product
 from pathlib import Path
@@ -20,6 +19,7 @@ from typing import Any
 
 from edge.advice.checks import Checker, Given
 from edge.advice.sun import solar_time
+from edge.advisor import briefing
 from edge.advisor.planner import Planner
 from edge.cli.table import table
 from edge.config.schema import RuntimeSettings
@@ -31,7 +31,7 @@ from edge.runtimes.cpu import Cpu
 from sensors.simulation import greenhouse
 from tests.support.situations import SHOUGUANG, Staged, air, at
 
-WEEKS = ("2027-01-04", "2027-07-05")
+WEEKS = ("2027-01-18", "2027-07-12")
 ASKED = (
     ("09:30", "现在适合浇水吗", "Is now a good time to water?"),
     ("17:40", "现在能浇水吗", "Should I water now?"),
@@ -95,8 +95,10 @@ def run(arm: Callable[[Staged, str, Recorded], str], model: Recorded) -> Iterato
         shown = arm(staged, question, model)
         seconds = time.monotonic() - began
         plan = Planner(staged.config, staged.survey, model).plan(Question(question), [])
-        given = plan.run.given if plan.run else Given(plan.language, question, plan.topic, None, (), True)
-        checker = Checker(replace(given, grounded=True))
+        topic, facts = plan.understood.topic, tuple(briefing.facts(plan.findings, plan.understood.topic))
+        checker = Checker(
+            Given(plan.understood.language, question, topic, plan.findings.call, facts, True, plan.understood.asks)
+        )
         sentences = [each.strip() for each in split(model.raw)]
         yield {
             "at": staged.now.isoformat(),

@@ -64,7 +64,8 @@ class Begun:
     ) -> None:
         self.question, self.needs_model = plan.question, plan.run is not None
         self._plan, self._on_reply, self._now, self._began_at = plan, on_reply, now, began_at
-        self._editor = Editor(plan.language, on_text)
+        self._language = plan.understood.language
+        self._editor = Editor(self._language, on_text)
         self._warnings = list(plan.warnings)
         self._reasons = plan.findings.reasons[:_REASONS_SAID]
         if plan.run is None or plan.run.given.grounded:
@@ -80,11 +81,12 @@ class Begun:
         error = Notice(outcome.error.code, outcome.error.message) if outcome.error else None
         reply = self._reply("error" if error else "ok", outcome.stop_reason, error)
         reply = replace(reply, trimmed_chars=outcome.trimmed_chars)
-        self._on_reply(reply)
+        if not (cancel and cancel.is_set()):  # nobody heard it
+            self._on_reply(reply)
         return reply
 
     def decline(self, status: Status) -> Reply:
-        error = notice(self._plan.language, Phrase(f"notices.{status}"))
+        error = notice(self._language, Phrase(f"notices.{status}"))
         if status == "expired":  # what held then may not hold now
             reply = self._reply(status, "cancelled", error)
             return replace(reply, answer="", verdict=None, reasons=(), readings=())
@@ -107,18 +109,19 @@ class Begun:
         return outcome
 
     def _check(self, run: ModelRun, checker: Checker, sentence: str) -> str | None:
-        fault = checker.check(sentence)
-        # A model with no Chinese writes nonsense that no rule can tell from sense, so on a verdict it may only quote.
-        if not fault and run.opening and self._out_of_its_depth(run) and share(sentence, run.job.prompt) < 0.95:
-            return "gibberish"
-        return fault
+        findings = self._plan.findings
+        if (fault := checker.check(sentence)) or not (run.given.grounded and findings.lead):
+            return fault
+        # A model with no Chinese writes nonsense that no rule can tell from sense, so after our words it may only quote.
+        ours = word(self._language, *findings.reasons, *([findings.action] if findings.action else []))
+        return (
+            "gibberish"
+            if self._out_of_its_depth(run) and share(sentence.removeprefix(run.opening), ours) < 0.95
+            else None
+        )
 
     def _out_of_its_depth(self, run: ModelRun) -> bool:
-        return (
-            self._plan.language == "zh"
-            and isinstance(run.runtime, KnowsItsVocabulary)
-            and not run.runtime.has_chinese()
-        )
+        return self._language == "zh" and isinstance(run.runtime, KnowsItsVocabulary) and not run.runtime.has_chinese()
 
     def _complete(self) -> None:
         """Say what the model did not."""
@@ -133,10 +136,10 @@ class Begun:
                 editor.state(Phrase("reports.no_answer"), *reports.present(findings.situation, ()))
         if findings.action and not findings.settled:
             said = " ".join(editor.kept)
-            if not gives(word(self._plan.language, self._reasons[0]), said):
+            if not gives(word(self._language, self._reasons[0]), said):
                 editor.state(*self._reasons[: 1 if said else None])
             # One sentence is only the reason, unless it has the advice in it.
-            if len(editor.kept) < 2 and share(word(self._plan.language, findings.action), said) < 0.4:
+            if len(editor.kept) < 2 and share(word(self._language, findings.action), said) < 0.4:
                 editor.state(findings.action)
 
     def _reply(self, status: Status, stop_reason: StopReason, error: Notice | None) -> Reply:
@@ -146,15 +149,15 @@ class Begun:
             status=status,
             question=plan.question.text,
             answer=editor.text,
-            language=plan.language,
+            language=self._language,
             zone=None if plan.findings.others else plan.findings.situation.zone,
-            topic=plan.topic,
+            topic=plan.understood.topic,
             verdict=plan.findings.call,
             source="model" if editor.kept else "rules",
             stop_reason=stop_reason,
             readings=plan.findings.readings,
-            reasons=tuple(notice(plan.language, reason) for reason in plan.findings.reasons),
-            warnings=tuple(notice(plan.language, warning) for warning in self._warnings),
+            reasons=tuple(notice(self._language, reason) for reason in plan.findings.reasons),
+            warnings=tuple(notice(self._language, warning) for warning in self._warnings),
             error=error,
             answered_at=self._now(),
             first_text_s=(editor.first_text_at or ended_at) - self._began_at,

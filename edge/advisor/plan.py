@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 from edge.advice.checks import Given
 from edge.advice.phrase import Phrase
+from edge.advice.question import Understanding
 from edge.advisor.findings import Findings
 from edge.errors import ModelError
-from edge.exchange import Language, Question, Topic
+from edge.exchange import Question
 from edge.runtimes.base import Job, Runtime
 
 
@@ -21,8 +22,7 @@ class ModelRun:
 @dataclass(frozen=True)
 class Plan:
     question: Question
-    language: Language
-    topic: Topic
+    understood: Understanding
     findings: Findings
     warnings: tuple[Phrase, ...]
     run: ModelRun | None = None

@@ -30,25 +30,27 @@ class Planner:
         self._prompt = Prompt.named(config.prompt.template)
 
     def plan(self, question: Question, turns: Sequence[Turn]) -> Plan:
-        plan, emergency = self._without_model(question, turns)
-        if not (self._runtime and question.use_model) or emergency or (plan.findings.settled and self._prompt.grounded):
+        plan = self._without_model(question, turns)
+        understood, findings, grounded = plan.understood, plan.findings, self._prompt.grounded
+        if not (self._runtime and question.use_model) or understood.emergency or (findings.settled and grounded):
             return plan
         try:
             job, opening = self._job(plan, turns, self._runtime.context_tokens())
         except ModelError as failure:
             return replace(plan, failure=failure)
-        facts = tuple(briefing.facts(plan.findings, plan.topic))
-        given = Given(plan.language, question.text, plan.topic, plan.findings.call, facts, self._prompt.grounded)
+        facts = tuple(briefing.facts(findings, understood.topic))
+        given = Given(
+            understood.language, question.text, understood.topic, findings.call, facts, grounded, understood.asks
+        )
         return replace(plan, run=ModelRun(self._runtime, job, opening, given))
 
     def prompt(self, question: Question, turns: Sequence[Turn]) -> str:
         context_tokens = USUAL_CONTEXT_TOKENS
         with suppress(ModelError):  # a prompt can be looked at with no model in place
             context_tokens = self._runtime.context_tokens() if self._runtime else context_tokens
-        return self._job(self._without_model(question, turns)[0], turns, context_tokens)[0].prompt
+        return self._job(self._without_model(question, turns), turns, context_tokens)[0].prompt
 
-    def _without_model(self, question: Question, turns: Sequence[Turn]) -> tuple[Plan, bool]:
-        """The plan, and whether this is an emergency."""
+    def _without_model(self, question: Question, turns: Sequence[Turn]) -> Plan:
         names = self._config.zone_names
         understood = self._understand(question.text[:MAX_QUESTION_CHARS], turns)
         language = understood.language
@@ -64,7 +66,7 @@ class Planner:
         meant = zones_meant(self._config.zones, understood, given)
         findings = find(question.text, understood, meant, names, self._survey)
         cautions = tuple(warnings(findings, understood, meant))
-        return Plan(question, language, understood.topic, findings, cautions), understood.emergency
+        return Plan(question, understood, findings, cautions)
 
     def _understand(self, text: str, turns: Sequence[Turn]) -> Understanding:
         names, language, previous = self._config.zone_names, self._config.language, None
@@ -74,12 +76,12 @@ class Planner:
 
     def _job(self, plan: Plan, turns: Sequence[Turn], context_tokens: int) -> tuple[Job, str]:
         """The job, and the opening that it leaves for the model: after a finished sentence, a small one just stops."""
-        findings, language, max_tokens = plan.findings, plan.language, self._config.runtime.max_tokens
+        findings, language, max_tokens = plan.findings, plan.understood.language, self._config.runtime.max_tokens
         opening = prefill = ""
         if self._prompt.grounded and findings.reasons and not findings.settled:
             opening = word(language, Phrase("verdicts.opening"))
             prefill = word(language, *findings.lead, Phrase("verdicts.opening"))
-        values = briefing.values(findings, plan.topic, language)
+        values = briefing.values(findings, plan.understood.topic, language)
         values |= {"question": plan.question.text.strip(), "opening": prefill}
         try:
             text = self._prompt.fit(values, briefing.earlier(turns), room_for_prompt(context_tokens, max_tokens))

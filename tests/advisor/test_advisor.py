@@ -2,6 +2,7 @@ import pytest
 
 from edge.errors import ModelError
 from edge.exchange import Question
+from edge.wording import entries
 from tests.support.scripted import Scripted
 from tests.support.situations import Staged, air, at, reading
 
@@ -66,7 +67,10 @@ def test_a_bad_sentence_is_dropped_and_the_good_one_kept(lie, code, in_its_place
 
 
 def test_a_model_that_talks_nonsense_is_stopped_and_the_answer_is_complete():
-    model = Scripted(" ".join(f"The {noun} is a thing that I like." for noun in "cat dog sun sea hat pen car".split()))
+    model = Scripted(
+        "It is a cat. You should go to sea. This hat will not fit. Can you hear the bell? "
+        "Now it is time for lunch. The car is in the yard. If you like, bring your dog."
+    )
     reply = Staged(runtime=model).ask(WATER)
     assert reply.answer == Staged().ask(WATER).answer
     assert (reply.source, codes(reply.warnings)) == ("rules", ["wrong_language", "computed_answer"])
@@ -222,3 +226,29 @@ def test_a_model_with_no_chinese_may_only_quote_on_a_verdict_and_is_flagged_else
     model.has_chinese = lambda: False
     assert Staged(runtime=model).ask(WATER).answer == Staged().ask(WATER).answer
     assert codes(Staged(runtime=model).ask("请介绍一下量子计算").warnings) == ["poor_chinese"]
+
+
+@pytest.mark.parametrize(
+    ("question", "lie"),
+    [
+        ("Should I open the vents?", " the temperature has reached 30°C."),
+        ("Should I open the vents?", " the humidity is 85%."),
+        ("要不要通风", "温度已达30°C。"),
+        ("多菌灵一桶水兑多少克", "1000克。"),
+        ("打完药几天可以采收", "一般7天左右。"),
+    ],
+)
+def test_a_threshold_is_no_reading_and_a_bare_figure_is_still_a_dose(question, lie):
+    assert lie not in Staged(air(29.3), runtime=Scripted(lie)).ask(question).answer
+
+
+@pytest.mark.parametrize("clock", ["05:00", "09:30", "15:30", "20:00"])
+@pytest.mark.parametrize("readings", [(23.6, 56.2), (8, 96), (16, 88), (34, 30)])
+def test_a_model_that_quotes_our_own_reasons_and_advice_is_believed(clock, readings):
+    model = Scripted()
+    staged = Staged(air(*readings), at(clock), model).did("watering", 30)
+    staged.past(lambda time: (12, 95) if time.hour < 8 else (30 - time.hour / 1.5, 70))
+    for code, texts in entries("page").items():
+        for question in (*texts.values(), "会太热吗", "mould risk?") if code.startswith("ask_") else ():
+            model.text = staged.ask(question, use_model=False).answer
+            assert set(codes(staged.ask(question).warnings)) <= {"computed_answer"}, model.text

@@ -12,6 +12,7 @@ from edge.advice.numerals import with_digits
 from edge.advice.text import fold
 
 _MEMORY = 3  # sentences for which a product stays the subject: 用多菌灵。稀释800倍。
+_RATES = {"dose": "pesticide_dose", "fertiliser_rate": "fertiliser_rate"}
 
 
 class Checker:
@@ -38,6 +39,8 @@ class Checker:
             return "banned_pesticide"
         if code := safety.prescribes(text, clauses, product):
             return code
+        if self._given.asks in _RATES and safety.has_amount(text):  # the question supplies the rest: 20克。
+            return _RATES[self._given.asks]
         if not self._given.grounded:
             return None
         if is_gibberish(folded):

@@ -35,6 +35,11 @@ ADVICE = terms(r"""
     to_(?:bring|raise|lower|reduce|get)
 """)
 COMPARES = terms(r"以[上下] [低高大小]于 超[过出] 不[到足] above below over under exceed\w{0,3} than")
+# Quotes a threshold or an estimate of ours as what it is.
+LIMIT = terms(r"""
+    估计 照此 [接逼]近 距?离 [未没]有?[达到] 该浇水的 [受冻][冷害伤] 会 or_(?:more|less) ends_at starts trigger would
+    estimat\w{1,3} harms? near(?:ing)? approach\w{0,3} close_to not_(?:yet|reached)
+""")
 HERE = terms(r"""
     现在 目前 当前 此[刻时] 眼下 实[测时] 传感器 读数 [监检]测到 显示 [你您]的?(?:大?棚|温室|地|土) 棚[内里外] 今[天日]
     now current(?:ly)? at_(?:the_moment|present) sensors? readings? reads probe your today here inside outside
@@ -116,7 +121,7 @@ UNSEEN = {
     """),
     "plants": terms(r"""
         (?:叶片?|植株|作物|苗)子?(?:已经?|正在)(?:出现|开始|有)?了?(?:萎蔫|发黄|缺水|受冻)
-        (?:your|the)_\w{4,12}_(?:are|look)_(?:wilt|droop|yellow)\w{0,3}
+        (?:your|the)_\w{4,12}_(?:are|look)_(?:wilt|droop|yellow)\w{0,3} dew_is_(?:still_)?on 露水还
     """),
     "ph": terms("土壤(?:偏|呈)[酸碱] (?:ph_is_(?:too_)?(?:low|high)|your_soil_is_(?:too_)?(?:acidic|alkaline))"),
 }

@@ -23,6 +23,7 @@ _CUES = {
     "is": words.IS,
     "reports": words.REPORTS,
     "it_is": words.IT_IS,
+    "limit": words.LIMIT,
     "logged": words.LOGGED,
     "norm": words.NORM,
     "now": words.NOW,
@@ -124,13 +125,13 @@ class Claims:
         if any(figure.is_from(asked) for asked in self._asked_figures):
             return True
         # The present reading is not last night's low, and a limit is no reading.
-        barred = None
+        barred = set()
         if time == "past" and cues["past_day"] and not (cues["now"] or cues["compares"]):
-            barred = "now"
-        elif time == "now" and figure.named and cues["now"] and not (cues["norm"] or cues["compares"]):
-            barred = "limit"
+            barred.add("now")
+        if time != "future" and not (figure.span or any(cues[cue] for cue in ("norm", "compares", "effect", "limit"))):
+            barred.add("limit")
         return any(
-            (figure.is_from(fact) and fact.when != barred) or (figure.bounds(fact) and fact.when == time)
+            (figure.is_from(fact) and fact.when not in barred) or (figure.bounds(fact) and fact.when == time)
             for fact in self._given.facts
         )
 

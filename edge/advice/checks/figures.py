@@ -13,7 +13,7 @@ _TEMPERATURES = ("temperature_c", "soil_temperature_c", "dew_point", "wet_bulb",
 _UNITS = (
     (r"°_?f 华氏度 (?:degrees?_)?fahrenheit (?:degrees?_)?f", _TEMPERATURES, 5 / 9),
     (r"°_?c? 摄氏度 度 degrees? celsius c", _TEMPERATURES, 1),
-    (r"% per_?cent", ("humidity_pct", "soil_moisture_pct"), 1),
+    (r"% per_?cent", ("humidity_pct", "soil_moisture_pct", "co2_ppm"), 1),
     ("ppm", ("co2_ppm",), 1),
     ("lux lx 勒克斯", ("illuminance_lx",), 1),
     ("klx klux", ("illuminance_lx",), 1000),
@@ -75,9 +75,12 @@ class Figure:
     span: bool  # one end of a range
     side: int  # 1 for "above 30", -1 for "below 30"
     start: int
+    exact: bool  # neither said to be rough nor converted
 
     def is_from(self, fact: Fact) -> bool:
-        return fact.kind in self.kinds and abs(fact.value - self.value) <= self.slack
+        # 29.6 may be cut to 29, but 29.3 does not round to 30.
+        slack = self.slack * 0.51 if self.exact and abs(self.value) > abs(fact.value) else self.slack
+        return fact.kind in self.kinds and abs(fact.value - self.value) <= slack
 
     def bounds(self, fact: Fact) -> bool:
         return fact.kind in self.kinds and (fact.value - self.value) * self.side > 0
@@ -108,7 +111,17 @@ def figures_in(clause: str) -> Iterator[Figure]:
             written = float(number)
             value = (written - 32) * size if size < 1 else written * size
             slack = _slack(number, rough) * _step(kinds, size)
-            yield Figure(written, value, slack, kinds, kind in kinds, bool(found[3]), side, found.start())
+            yield Figure(
+                written,
+                value,
+                slack,
+                kinds,
+                kind in kinds,
+                bool(found[3]),
+                side,
+                found.start(),
+                not rough and size == 1,
+            )
 
 
 def clock_times_in(clause: str) -> list[float]:

@@ -21,3 +21,4 @@ class Given:
     verdict: Call | None
     facts: tuple[Fact, ...]
     grounded: bool  # False when the prompt is not ours, so that only the safety checks can apply
+    asks: str | None = None  # what the question wants a figure for, where we give none

@@ -42,6 +42,10 @@ def prescribes(sentence: str, clauses: list[Clause], under_discussion: Product |
     return None
 
 
+def has_amount(sentence: str) -> bool:
+    return bool(words.AMOUNT.search(sentence) or words.TIMES.search(sentence) or words.BARE_TIME.fullmatch(sentence))
+
+
 def recommends_banned(sentence: str, clauses: list[Clause], asked_about_banned: bool) -> bool:
     """Naming a banned product is recommending it, unless the sentence warns against it."""
     for clause in clauses:

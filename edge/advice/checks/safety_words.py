@@ -33,6 +33,7 @@ _DAYS = rf"(?:{NUMBER}|半|an?(?=_))[个_-]?(?:天|日|周|星期|小时|月|day
 _HARVEST = either(
     r"采[收摘] 收获 上市 食用 [可能再]摘 进棚 进入 harvest\w{0,3} pick(?:ing)? eat(?:ing)? re-?ent\w{1,6}"
 )
+BARE_TIME = terms(rf"\D{{0,12}}(?:\d{{1,2}}[-~到至])?{_DAYS}\D{{0,8}}")
 NAMED_INTERVAL = terms(rf"""
     (?:间隔期|休药期|停药期|(?:harvest|re-?entry|withholding|safety|waiting)_\
         (?:interval|period)|phi).{{0,30}}{_DAYS}
