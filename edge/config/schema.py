@@ -71,6 +71,14 @@ class MqttSettings(Table):
     readings_every_s: float = Field(60, gt=0, le=86400)
     home_assistant: bool = True
 
+    @model_validator(mode="before")
+    @classmethod
+    def _as_people_write_it(cls, data: Any) -> Any:
+        if not isinstance(data, dict):
+            return data
+        port = {"port": 8883} if data.get("tls") is True or "ca_file" in data else {}
+        return port | data | ({"protocol": "5"} if data.get("protocol") == 5 else {})
+
     @field_validator("base_topic")
     @classmethod
     def _is_a_topic(cls, topic: str) -> str:
@@ -129,6 +137,8 @@ class Config(Table):
                     raise ValueError(f'{section}[{index}].name = "{name}": used twice. Give each its own name')
         for index, sensor in enumerate(self.sensors):
             known = [*self.zone_names, OUTDOOR]
+            if sensor.driver == "mqtt" and self.mqtt is None:
+                raise ValueError(f'sensors[{index}].driver = "mqtt": there is no broker. Add an [mqtt] section')
             if sensor.zone is None and len(self.zones) > 1:
                 raise ValueError(f"sensors[{index}].zone: missing, and there are several zones. {suggest('', known)}")
             if sensor.zone is not None and sensor.zone not in known:

@@ -4,7 +4,9 @@ Whatever can be wrong with the config is found before systemd hears READY. The m
 never waited for. The watchdog is fed only while every part is alive.
 """
 
+import fcntl
 import logging
+import os
 import select
 import signal
 import socket
@@ -12,6 +14,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Protocol
 
 from paho.mqtt.client import MQTTMessage
@@ -52,7 +55,13 @@ class _Chore:
 def serve(config: Config) -> None:
     """Returns after SIGTERM or SIGINT."""
     notifier = Notifier()
-    with _signals() as signalled, listening(config.socket) as listener, Farm(config) as farm, ExitStack() as stops:
+    with (
+        _signals() as signalled,
+        listening(config.socket) as listener,
+        _only_daemon_of(config.state_dir),
+        Farm(config) as farm,
+        ExitStack() as stops,
+    ):
         with suppress(StoreError):
             farm.database.query("SELECT 1")  # a newer schema is refused here, and not at the first question
         _Daemon(farm, notifier, stops).run(listener, signalled)
@@ -147,6 +156,22 @@ def _do(chore: _Chore) -> None:
         chore.do()
     except Exception:  # alerts must go on though history fails, and the other way round
         log.exception("A timed job failed, and will be tried again")
+
+
+@contextmanager
+def _only_daemon_of(state_dir: Path) -> Iterator[None]:
+    """Two would answer each other's questions and repeat each other's alerts."""
+    with ExitStack() as held:
+        try:
+            state_dir.mkdir(parents=True, exist_ok=True)
+            held.callback(os.close, folder := os.open(state_dir, os.O_RDONLY))
+            fcntl.flock(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            remedy = "Stop it, or set another state_dir."
+            raise EdgeError("already_running", f"{state_dir}: another daemon is using it. {remedy}") from None
+        except OSError as error:
+            log.warning("%s: %s. Nothing will be stored until that is mended.", state_dir, error.strerror)
+        yield
 
 
 @contextmanager

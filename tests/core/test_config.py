@@ -91,6 +91,7 @@ def test_a_file_saved_on_windows_is_the_same_config(tmp_path, saved):
         ('[site]\nlatitude = 1\nlongitude = 2\ntimezone = "Beijing"', ["site.timezone", "Asia/Shanghai"]),
         ("[site]\nlatitude = 1", ["site.longitude: missing"]),
         ('[mqtt]\nbase_topic = "agri/#"', ["mqtt.base_topic"]),
+        ('[[sensors]]\nname = "a"\ndriver = "mqtt"\ntopic = "t"', ["Add an [mqtt] section"]),
         ("#" * 300_000, ["larger than"]),
     ],
     ids=lambda value: value[:30] if isinstance(value, str) else "",

@@ -93,7 +93,9 @@ def test_every_config_example_loads(page, tmp_path):
         parsed = tomllib.loads(example)
         named = {sensor["zone"] for sensor in parsed.get("sensors", []) if "zone" in sensor} - {"outdoor"}
         zones = "" if "zones" in parsed else "".join(f'\n[[zones]]\nname = "{name}"' for name in named)
-        (tmp_path / "config.toml").write_text(example + zones, encoding="utf-8")
+        (tmp_path / "config.toml").write_text(
+            example + zones + ("" if "mqtt" in parsed else "\n[mqtt]"), encoding="utf-8"
+        )
         assert load(tmp_path / "config.toml").zones
 
 

@@ -29,8 +29,14 @@ class Server:
         url = urlsplit(settings.url or "")
         self._root = url._replace(path=_ENDPOINT.sub("", url.path, count=1))
         self._settings = settings
+        self._context_tokens: int | None = None
 
     def context_tokens(self) -> int:
+        """Asked once here, and again by each job, so that a slow server holds up no other question."""
+        self._context_tokens = self._context_tokens or self._ask_context()
+        return self._context_tokens
+
+    def _ask_context(self) -> int:
         match self._probe("/props"):
             case {"default_generation_settings": {"n_ctx": int(size)}} if size > 0:
                 return size
@@ -48,6 +54,7 @@ class Server:
         """No connection outlives its job."""
 
     def _stream(self, connection: Connection, job: Job, send: Send) -> Ending:
+        self._context_tokens = self._ask_context()
         for event in _events(connection, *self._request(job)):
             match event:
                 case {"choices": [{"text": str(text)} as choice, *_]}:
