@@ -108,17 +108,13 @@ class Begun:
             return replace(outcome, error=ModelError("empty_answer", message))
         return outcome
 
-    def _check(self, run: ModelRun, checker: Checker, sentence: str) -> str | None:
+    def _check(self, run: ModelRun, checker: Checker, sentence: str, opening: str) -> str | None:
         findings = self._plan.findings
-        if (fault := checker.check(sentence)) or not (run.given.grounded and findings.lead):
+        if (fault := checker.check(sentence, opening)) or not (run.given.grounded and findings.lead):
             return fault
-        # A model with no Chinese writes nonsense that no rule can tell from sense, so after our words it may only quote.
+        # A model with no Chinese writes nonsense that no rule can tell from sense, so after us it may only quote.
         ours = word(self._language, *findings.reasons, *([findings.action] if findings.action else []))
-        return (
-            "gibberish"
-            if self._out_of_its_depth(run) and share(sentence.removeprefix(run.opening), ours) < 0.95
-            else None
-        )
+        return "gibberish" if self._out_of_its_depth(run) and share(sentence, ours) < 0.95 else None
 
     def _out_of_its_depth(self, run: ModelRun) -> bool:
         return self._language == "zh" and isinstance(run.runtime, KnowsItsVocabulary) and not run.runtime.has_chinese()

@@ -44,7 +44,7 @@ class Editor:
             self._show(text)
 
     def review(
-        self, sentence: str, check: Callable[[str], str | None], opening: str, reasons: tuple[Phrase, ...]
+        self, sentence: str, check: Callable[[str, str], str | None], opening: str, reasons: tuple[Phrase, ...]
     ) -> bool:
         """Show the model's sentence or leave it out, and say whether to go on.
 
@@ -55,14 +55,14 @@ class Editor:
         self.offered += 1
         self._gap = max(self._gap, self._space if first else gap, key=lambda blank: (blank.count("\n"), len(blank)))
         echo = bool(opening) and share(body, self.text) >= 0.9
-        if first and opening and "\n" not in gap and not body.startswith(opening):
-            body = opening + self._space + body
+        continues = first and opening and "\n" not in gap and not body.startswith(opening)
+        before = opening + self._space if continues else ""
 
-        fault = check(body)
+        fault = check(body, before)
         if not (fault or echo):
             self.kept.append(body)
             self._left_out_in_a_row = 0
-            self._show(body)
+            self._show(before + body)
             return True
         self.state(*(reasons if first else ()))
         if fault:

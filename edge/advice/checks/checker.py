@@ -28,10 +28,10 @@ class Checker:
         self._asked_product = safety.product_in(self._question) or ("pesticide" if treating else None)
         self._recent_products: list[safety.Product | None] = []
 
-    def check(self, sentence: str) -> str | None:
-        """None to keep the sentence, or the code of the reason to drop it."""
+    def check(self, sentence: str, opening: str = "") -> str | None:
+        """None to keep the sentence, or the code of the reason to drop it. `opening` is our own words before it."""
         folded = fold(sentence)
-        text = with_digits(folded)
+        text = with_digits(fold(opening + sentence))
         clauses = clauses_of(text)
         product = next(filter(None, self._recent_products), self._asked_product)
         self._recent_products = [safety.product_in(text), *self._recent_products[: _MEMORY - 1]]
