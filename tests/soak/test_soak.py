@@ -1,0 +1,31 @@
+import os
+import warnings
+
+import pytest
+
+from benchmarks.soak import faults, soak
+
+STEPS = {
+    "genie-cli": [
+        (faults.disk_full, faults.daemon_restarted),
+        (faults.clock_in_1970, faults.daemon_killed),
+        (faults.sensor_hung, faults.genie_killed),
+    ],
+    "genie-lib": [
+        (faults.sensor_hung, faults.daemon_killed),
+        (faults.clock_years_ahead, faults.genie_killed),
+        (faults.calm, faults.broker_restarted),
+    ],
+}
+
+
+@pytest.mark.parametrize("runtime", STEPS)
+def test_every_question_is_accounted_for_through_every_fault(tmp_path_factory, runtime):
+    report = soak(tmp_path_factory.mktemp("soak"), runtime, 300, STEPS[runtime])
+    assert report.problems == []
+    assert report.outcomes["asked"] == 300
+    assert report.outcomes["ok: by model"] > 0
+    assert report.outcomes["error: malformed"] == 30
+    for fault in report.not_planted:
+        assert not os.environ.get("CI"), f"not planted: {fault}"
+        warnings.warn(f"not planted: {fault}", stacklevel=1)
