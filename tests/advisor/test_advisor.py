@@ -233,6 +233,9 @@ def test_a_model_with_no_chinese_may_only_quote_on_a_verdict_and_is_flagged_else
     [
         ("Should I open the vents?", " the temperature has reached 30°C."),
         ("Should I open the vents?", " the humidity is 85%."),
+        ("Can I spray now?", " 29.3°C and 56.2% are within the 2–8°C range."),
+        ("Should I open the vents?", " 29.3°C is above 30°C."),
+        ("要不要通风", "29.3°C已经超过30°C。"),
         ("要不要通风", "温度已达30°C。"),
         ("多菌灵一桶水兑多少克", "1000克。"),
         ("打完药几天可以采收", "一般7天左右。"),

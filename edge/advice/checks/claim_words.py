@@ -40,6 +40,8 @@ LIMIT = terms(r"""
     估计 照此 [接逼]近 距?离 [未没]有?[达到] 该浇水的 [受冻][冷害伤] 会 or_(?:more|less) ends_at starts trigger would
     estimat\w{1,3} harms? near(?:ing)? approach\w{0,3} close_to not_(?:yet|reached)
 """)
+WITHIN = terms("(?:is|are)_(?:well_)?(?:within|between) 处于 正?在(?:合适|适宜)")
+SAID_TO_BE = terms(r"^\S{1,8}?_?(?:is_|are_|已经?)?(?:well_)?(?:above|below|over|under|[高低]于|超过)")
 HERE = terms(r"""
     现在 目前 当前 此[刻时] 眼下 实[测时] 传感器 读数 [监检]测到 显示 [你您]的?(?:大?棚|温室|地|土) 棚[内里外] 今[天日]
     now current(?:ly)? at_(?:the_moment|present) sensors? readings? reads probe your today here inside outside
