@@ -1,6 +1,7 @@
 """The `[site]` and `[[zones]]` sections: where the farm is and what grows in it."""
 
 import dataclasses
+import unicodedata
 import zoneinfo
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -21,6 +22,10 @@ _ASCENDING = (("freeze_c", "chill_c"), ("chill_c", "heat_c"), ("day_min_c", "day
 def _optional(name: str) -> Any:
     lowest, highest = _RANGES[name.rpartition("_")[2]]
     return float | None, Field(None, ge=lowest, le=highest)
+
+
+def _is_noncharacter(char: str) -> bool:
+    return ord(char) & 0xFFFE == 0xFFFE or "\ufdd0" <= char <= "\ufdef"
 
 
 if TYPE_CHECKING:
@@ -57,7 +62,9 @@ class Zone(Table):
     @field_validator("name")
     @classmethod
     def _fits_a_topic(cls, name: str) -> str:
-        if {*"/+#"} & {*name} or not "".join(name.split(" ")).replace("\u3000", "").isprintable() or not name.strip():
+        # Brokers hang up on control characters and on Unicode's non-characters.
+        unfit = (char in "/+#" or unicodedata.category(char) == "Cc" or _is_noncharacter(char) for char in name)
+        if any(unfit) or not name.strip():
             raise ValueError("becomes part of an MQTT topic. Use text without / + # or control characters")
         if name == OUTDOOR:
             raise ValueError("is kept for sensors in the outside air. Choose another name")

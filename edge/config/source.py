@@ -20,7 +20,7 @@ __all__ = ["locate", "read_text", "read_toml", "resolve", "tomllib"]
 MAX_BYTES = 256 * 1024
 
 _LOOK_ALIKES = dict(zip("“”＂「」‘’＇，、＝【】［］｛｝＃。．：－", '"""""\'\'\',,=[][]{}#..:-', strict=True))
-_LOOK_ALIKES |= {"\u3000": " ", "\u00a0": " "} | {chr(0xFF10 + digit): str(digit) for digit in range(10)}
+_LOOK_ALIKES |= {"\u3000": " "} | {chr(0xFF10 + digit): str(digit) for digit in range(10)}
 
 
 def locate(given: Path | None) -> Path | None:
@@ -76,6 +76,8 @@ def _explain(message: str, lines: list[str]) -> str:
             f"line {number}: the full-width character {typed} (U+{ord(typed):04X}), as a Chinese keyboard types it, "
             f"is not TOML. Switch to English input and type {_LOOK_ALIKES[typed]!r} instead."
         )
+    if "\u00a0" in syntax:
+        return f"line {number}: a no-break space (U+00A0), as pasted from a web page. Type an ordinary space instead."
     remedy = "Write a path with / or between 'single quotes'." if "\\" in line else 'Write key = "text" or key = 1.5.'
     if re.search("twice|overwrite", message):
         remedy = "Give each key and [section] once."

@@ -15,7 +15,7 @@ FARM = """\
 # 寿光
 language = "zh"
 [[zones]]
-name = "一号棚，东"
+name = "一号棚，东 👩\u200d🌾"
 crop = "西红柿"
 [zones.thresholds]
 chill_c = 8
@@ -45,7 +45,7 @@ def test_a_growers_threshold_overrides_the_crops(tmp_path):
     [zone] = config.zones
     assert (zone.crop_info.key, zone.limits.chill_c) == ("tomato", 8)
     assert zone.limits.heat_c == zone.crop_info.thresholds.heat_c
-    assert config.sensors[0].zone == "一号棚，东"
+    assert config.sensors[0].zone == "一号棚，东 👩\u200d🌾"
 
 
 @pytest.mark.parametrize(
@@ -70,6 +70,7 @@ def test_a_file_saved_on_windows_is_the_same_config(tmp_path, saved):
         ('zones = [{name = "a，b"}，{name = "c"}]', ["line 1", "full-width", "，"]),
         ("language\u3000= 'zh'", ["line 1", "U+3000"]),
         ('[runtime]\nbundle = "C:\\Users\\me"', ["line 2", "single quotes"]),
+        ("language\u00a0= 'zh'", ["line 1", "no-break space"]),
         ("[sampler]\ntemp = 7", ["sampler.temp = 7", "less than or equal to 2"]),
         ("[sampler]\ntemp = nan", ["sampler.temp"]),
         ("[sampler]\ntop_k = true", ["sampler.top_k = true"]),
