@@ -107,3 +107,11 @@ def test_the_caller_can_cancel_and_its_event_is_never_set_for_it():
     assert not cancel.is_set()
     cancel.set()
     assert run(Scripted("好。"), cancel)[1].stop_reason == "cancelled"
+
+
+@pytest.mark.timeout(60)
+@pytest.mark.parametrize("piece", ["A. ", "e.g. ", "(。"])
+def test_marks_that_end_nothing_are_not_gone_over_again_with_each_token(piece):
+    sentences, text = Sentences(), piece * (9000 // len(piece))  # about the most that we let Genie say
+    assert not any(map(sentences.feed, text))
+    assert sentences.rest == text
