@@ -15,7 +15,7 @@ FARM = """\
 # 寿光
 language = "zh"
 [[zones]]
-name = "一号棚，东 👩\u200d🌾"
+name = "一号棚，东"
 crop = "西红柿"
 [zones.thresholds]
 chill_c = 8
@@ -45,7 +45,7 @@ def test_a_growers_threshold_overrides_the_crops(tmp_path):
     [zone] = config.zones
     assert (zone.crop_info.key, zone.limits.chill_c) == ("tomato", 8)
     assert zone.limits.heat_c == zone.crop_info.thresholds.heat_c
-    assert config.sensors[0].zone == "一号棚，东 👩\u200d🌾"
+    assert config.sensors[0].zone == "一号棚，东"
 
 
 @pytest.mark.parametrize(
@@ -109,6 +109,12 @@ def test_an_error_gives_the_place_the_value_and_the_remedy(tmp_path, text, expec
 def test_a_repeat_penalty_is_refused_with_what_we_do_instead(tmp_path, section, key):
     with pytest.raises(ConfigError, match=r"Genie has no repeat-penalty.*trims"):
         loaded(tmp_path, f"{section}\n{key} = 1.1")
+
+
+def test_a_zone_name_is_any_text_that_a_broker_takes(tmp_path):
+    assert loaded(tmp_path, '[[zones]]\nname = "东 👩\u200d🌾"').zone_names == ["东 👩\u200d🌾"]
+    with pytest.raises(ConfigError, match="MQTT topic"):
+        loaded(tmp_path, '[[zones]]\nname = "a\uffff"')
 
 
 def test_relative_paths_start_at_the_config(tmp_path):

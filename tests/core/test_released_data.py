@@ -1,0 +1,59 @@
+"""Data stored by a release opens, whole, in every later one. The files in released/ are never written again."""
+
+import shutil
+from datetime import timedelta
+from pathlib import Path
+
+import pytest
+
+from edge.exchange import Question
+from edge.store import alerts
+from edge.store.database import Database
+from edge.store.history import History
+from edge.store.questions import QuestionStore
+from edge.store.records import Records
+from edge.store.turns import Turn, Turns
+from tests.support.situations import at
+
+THEN = at("04:30")
+ZONE = "一号棚"
+
+
+@pytest.fixture(params=sorted(Path(__file__).with_name("released").glob("*.db")), ids=lambda path: path.stem)
+def database(request, tmp_path):
+    database = Database(tmp_path)
+    shutil.copy(request.param, database.path)
+    yield database
+    database.close()
+
+
+def test_it_reaches_the_same_tables_as_a_new_file(database):
+    columns = "SELECT t.name, c.* FROM sqlite_master t, pragma_table_info(t.name) c ORDER BY t.name, c.cid"
+    assert database.query(columns) == Database(None).query(columns)
+
+
+def test_history(database):
+    history, window = History(database, 400), (THEN.timestamp() - 2 * 86400, THEN.timestamp())
+    air, gas = (history.series(ZONE, quantity, *window) for quantity in ("temperature_c", "co2_ppm"))
+    assert (len(air), air.maximum(), air.minimum().value) == (120, (THEN.timestamp() - 7200, 12), 6.05)
+    assert (list(gas.values), gas.simulated) == ([812], True)
+
+
+def test_records_and_conversations(database):
+    assert Records(database).latest(ZONE, "watering", THEN) == THEN - timedelta(days=2)
+    assert Turns(database).recent("li", THEN) == [Turn("现在多少度", "现在温度6°C。", ZONE)]
+
+
+def test_alerts(database):
+    [opened], [letter], mutes = alerts.load(database)
+    assert (opened.payload["kind"], opened.payload["value"], letter.payload) == ("cold", 6, opened.payload)
+    assert mutes["二号棚"].until == THEN.timestamp() + 6 * 3600
+
+
+def test_questions(database, monkeypatch):
+    store = QuestionStore(database)
+    [owed] = store.owed()
+    assert owed.question == Question("今晚会不会冻着", "a7", ZONE, "li")
+    assert (owed.reply_topic, owed.correlation, owed.stream) == ("agri/answer/phone", b"\x00\xff", True)
+    monkeypatch.setattr(type(owed.received), "ago_s", lambda moment: 5)
+    assert store.reply_to(owed) == '{"id": "a7"}'
