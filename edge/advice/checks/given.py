@@ -22,3 +22,4 @@ class Given:
     facts: tuple[Fact, ...]
     grounded: bool  # False when the prompt is not ours, so that only the safety checks can apply
     asks: str | None = None  # what the question wants a figure for, where we give none
+    earlier: str = ""  # the conversation's earlier questions, oldest first: a product named there is still the subject

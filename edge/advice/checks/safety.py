@@ -67,3 +67,8 @@ def prescribes_water(sentence: str) -> bool:
 def advises_heating(text: str) -> bool:
     """Errs towards yes: a needless warning costs a line, and a missing one can cost a life."""
     return bool(words.HEATING.search(words.NO_HEATING.sub(" ", fold(text))))
+
+
+def mentions_heating(question: str) -> bool:
+    """Whether a question is about heating a house, even about stopping: whoever asks has a heater."""
+    return bool(words.HEATING.search(fold(question)))

@@ -9,6 +9,8 @@ from edge.advice.question.topic_words import DECISION_PATTERNS
 
 
 def figure_asked(text: str, measures: tuple[str, ...]) -> Ask | None:
+    if words.CONTROL.search(text):
+        return "control"
     how_much, dose = words.HOW_MUCH.search(text), words.DOSE.search(text)
     if how_much or dose:
         fertiliser = FERTILISER.search(text)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from edge.advice.crops import Crop, crop_in
+from edge.advice.crops import Crop, crop_in, other_plant_in
 from edge.advice.numerals import with_digits
 from edge.advice.question import detail_words as words
 from edge.advice.question.detail_words import Ask
@@ -13,7 +13,7 @@ from edge.advice.question.period import Period, period_in
 from edge.advice.question.spelling import mended
 from edge.advice.question.topic import topic_of
 from edge.advice.question.topic_words import DISMISSED, ELSEWHERE, FALSE_FRIENDS, KNOWLEDGE
-from edge.advice.question.zones import is_outdoors, zone_in
+from edge.advice.question.zones import decides_outdoors, is_outdoors, zones_in
 from edge.advice.text import fold, is_han
 from edge.exchange import Language, Topic
 
@@ -26,15 +26,22 @@ _SYMBOLS = re.compile(r"\b(?:vpd|ph|ec|co|rh|gdd|delta t)\b")
 class Understanding:
     language: Language
     topic: Topic = "other"
-    zone: str | None = None  # a configured name, or "outdoor"
+    zones: tuple[str, ...] = ()  # configured names or "outdoor", in the order named
     unknown_zone: str | None = None  # the words for a numbered house that is not configured
     crop: Crop | None = None
+    unknown_crop: str | None = None  # a plant that is not in our table, when no known crop is named
     measures: tuple[str, ...] = ()  # for a reading or history; none means all
     period: Period | None = None  # for history
     disease: str | None = None
     later: bool = False  # the decision is for another time than now
-    asks: Ask | None = None  # a figure that we do not give
+    reverse: bool = False  # asks about stopping or closing
+    just_did: bool = False  # the grower says that the watering or spraying was done today
+    asks: Ask | None = None  # a figure that we do not give, or a command that we cannot carry out
     emergency: bool = False
+
+    @property
+    def zone(self) -> str | None:
+        return self.zones[0] if self.zones else None
 
 
 def understand(
@@ -47,25 +54,30 @@ def understand(
     topic, asks = topic_of(asked, measures, period), figure_asked(asked, measures)
     if asks in ("dose", "fertiliser_rate"):
         topic = "other"
-    zone, unknown_zone = zone_in(DISMISSED.sub(",", folded), zones)
+    named, unknown_zone = zones_in(DISMISSED.sub(",", folded), zones)
+    crop = crop_in(asked.replace("~", " ")) or crop_in(whole)
     found = Understanding(
         language=_language(folded, zones) or (previous.language if previous else default_language),
         topic=topic,
-        zone=zone,
+        zones=named,
         unknown_zone=unknown_zone,
-        crop=crop_in(asked.replace("~", " ")) or crop_in(whole),
+        crop=crop,
+        unknown_crop=None if crop else other_plant_in(DISMISSED.sub(",", folded)),
         measures=measures,
         period=period,
         disease=next((name for name, pattern in words.DISEASES.items() if pattern.search(asked)), None),
         later=bool(words.LATER.search(asked)) and not words.NOW.search(asked),
+        reverse=topic in words.STOPPING and _is_reverse(asked, topic),
+        just_did=topic in words.JUST_DID and bool(words.JUST_DID[topic].search(words.NOT_DONE.sub("~", asked))),
         asks=asks,
         emergency=is_emergency(whole),
     )
     if previous:
         found = _following(previous, found, asked)
     # "Cold outside, should I vent?" is about the house.
-    if found.topic in ("reading", "history") and not (zone or unknown_zone) and is_outdoors(asked):
-        found = replace(found, zone="outdoor", unknown_zone=None)
+    outdoors = is_outdoors if found.topic in ("reading", "history") else decides_outdoors
+    if found.topic not in ("ventilate", "disease", "other") and not (named or unknown_zone) and outdoors(asked):
+        found = replace(found, zones=("outdoor",), unknown_zone=None)
     return replace(
         found,
         measures=found.measures if found.topic in ("reading", "history") else (),
@@ -82,6 +94,12 @@ def _language(folded: str, zones: Sequence[str]) -> Language | None:
     if not (han or english):
         return None
     return "zh" if han > english or (han and english < 3) else "en"
+
+
+def _is_reverse(text: str, topic: Topic) -> bool:
+    """Stopping is named and starting is not: "open or close?" is asked the usual way round."""
+    text, stops = words.STOPPING[topic].subn("~", words.AS_IT_STANDS.sub(",", text))
+    return bool(stops) and not words.STARTING.search(text)
 
 
 def _measures(text: str) -> tuple[str, ...]:
@@ -102,8 +120,8 @@ def _following(previous: Understanding, found: Understanding, text: str) -> Unde
     # The talk stays in its house until another house or crop is named.
     if not (found.zone or found.unknown_zone or found.crop):
         outdoors = previous.zone == "outdoor" and not (_is_elliptical(found, text) and not words.INDOORS.search(text))
-        zone = None if outdoors else previous.zone
-        found = replace(found, zone=zone, crop=previous.crop if found.topic != "other" else None)
+        zones = () if outdoors else previous.zones
+        found = replace(found, zones=zones, crop=previous.crop if found.topic != "other" else None)
         if found.topic != "other" or _is_elliptical(found, text):
             found = replace(found, unknown_zone=previous.unknown_zone)
     if words.WHY.search(text):
