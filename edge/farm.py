@@ -36,7 +36,7 @@ class Farm:
         self.alerts = Alerts(config, self.database, self.history, now=self.now)
         self.runtime = make_runtime(config.runtime)
         records = Records(self.database)
-        self.survey = Survey(config.site, self.readings, self.history, records, self.now)
+        self.survey = Survey(config.site, self.readings, self.history, records, self.now, self.alerts.open)
         self.advisor = Advisor(config, self.survey, Turns(self.database), self.runtime)
         self._operations = Operations(config, self.hub, self.survey, self.history, records, self.alerts, self.advisor)
 

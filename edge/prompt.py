@@ -14,6 +14,7 @@ import jinja2.meta
 from jinja2.sandbox import SandboxedEnvironment
 
 from edge import paths
+from edge.config.explain import suggest
 from edge.config.schema import BUILT_IN_TEMPLATES
 from edge.config.source import read_text
 from edge.errors import ConfigError
@@ -67,6 +68,10 @@ class Prompt:
         """`advisor`, `basic`, or a file's path."""
         built_in = paths.data_dir("templates") / "prompts" / f"{template}.j2"
         path = built_in if template in BUILT_IN_TEMPLATES else Path(template)
+        if not path.suffix and not path.exists():
+            raise ConfigError(
+                f"prompt.template: no such template, nor a file {path}. {suggest(path.name, BUILT_IN_TEMPLATES)}"
+            )
         return cls(read_text(path), str(path))
 
     def render(self, values: Mapping[str, object]) -> str:

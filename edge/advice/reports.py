@@ -27,7 +27,8 @@ def present(situation: Situation, measures: Sequence[str]) -> Iterator[Phrase]:
     if derived and not air:
         asked = list(dict.fromkeys([*asked, *_AIR]))
 
-    known = [_figure(name, value) for name in asked if (value := situation.value(name)) is not None]
+    agreed = [name for name in asked if name not in situation.disputed]
+    known = [_figure(name, value) for name in agreed if (value := situation.value(name)) is not None]
     for name in derived if air else ():
         if (value := getattr(air, _DERIVED[name])) is not None:
             known.append(("vpd_kpa", value, " kPa", 2) if name == "vpd" else (name, value, "°C", 1))

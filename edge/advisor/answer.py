@@ -5,22 +5,17 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime
-from functools import partial
 from typing import Protocol
 
 from edge.advice import reports
-from edge.advice.checks import Checker
 from edge.advice.overlap import gives, share
 from edge.advice.phrase import Phrase
 from edge.advisor.editor import Editor
-from edge.advisor.plan import ModelRun, Plan
-from edge.errors import ModelError
+from edge.advisor.model_turn import ModelTurn
+from edge.advisor.plan import Plan
 from edge.exchange import Notice, Question, Reply, Status, StopReason
-from edge.generation import Outcome, generate
-from edge.runtimes.base import KnowsItsVocabulary
+from edge.generation import Outcome
 from edge.wording import notice, word
-
-_REASONS_SAID = 2
 
 
 class Answer(Protocol):
@@ -67,14 +62,14 @@ class Begun:
         self._language = plan.understood.language
         self._editor = Editor(self._language, on_text)
         self._warnings = list(plan.warnings)
-        self._reasons = plan.findings.reasons[:_REASONS_SAID]
         if plan.run is None or plan.run.given.grounded:
             self._editor.state(*plan.findings.lead)
 
     def finish(self, cancel: threading.Event | None = None) -> Reply:
         plan = self._plan
         if plan.run:
-            outcome = self._run(plan.run, cancel)
+            outcome, codes = ModelTurn(plan.run, plan.findings, self._editor).take(cancel)
+            self._warnings += [Phrase(f"notices.{code}") for code in codes]
         else:
             outcome = Outcome("error" if plan.failure else "complete", 0, None, plan.failure)
         self._complete()
@@ -93,50 +88,34 @@ class Begun:
         self._complete()
         return self._reply(status, "cancelled", error)
 
-    def _run(self, run: ModelRun, cancel: threading.Event | None) -> Outcome:
-        editor, reasons = self._editor, self._reasons if run.opening else ()
-        check = partial(self._check, run, Checker(run.given))
-        outcome = generate(
-            run.runtime, run.job, partial(editor.review, check=check, opening=run.opening, reasons=reasons), cancel
-        )
-        codes = [*editor.faults, *([outcome.overrun] if outcome.overrun else [])]
-        if editor.kept and self._out_of_its_depth(run):
-            codes.append("poor_chinese")
-        self._warnings += [Phrase(f"notices.{code}") for code in dict.fromkeys(codes)]
-        if not (editor.offered or run.opening or outcome.error or outcome.stop_reason == "cancelled"):
-            message = "The model ended without a word. Find out why with `agri-edge diagnose`."
-            return replace(outcome, error=ModelError("empty_answer", message))
-        return outcome
-
-    def _check(self, run: ModelRun, checker: Checker, sentence: str, opening: str) -> str | None:
-        findings = self._plan.findings
-        if (fault := checker.check(sentence, opening)) or not (run.given.grounded and findings.lead):
-            return fault
-        # A model with no Chinese writes nonsense that no rule can tell from sense, so after us it may only quote.
-        ours = word(self._language, *findings.reasons, *([findings.action] if findings.action else []))
-        return "gibberish" if self._out_of_its_depth(run) and share(sentence, ours) < 0.95 else None
-
-    def _out_of_its_depth(self, run: ModelRun) -> bool:
-        return self._language == "zh" and isinstance(run.runtime, KnowsItsVocabulary) and not run.runtime.has_chinese()
-
     def _complete(self) -> None:
         """Say what the model did not."""
         findings, editor, run = self._plan.findings, self._editor, self._plan.run
-        grounded = run is None or run.given.grounded
-        if (findings.settled and grounded) or (editor.kept and not grounded):
+        if run and editor.kept and not run.given.grounded:
+            editor.state(*(phrase for phrase in findings.closing if phrase.code == "carbon_monoxide"))
             return
-        if not editor.kept:
-            self._warnings.append(Phrase("notices.computed_answer"))
+        if editor.kept and findings.action:
+            self._make_up_for_the_model(findings.action)
+        elif not editor.kept:
             editor.state(*findings.lead)
+            if findings.action:
+                editor.state(*findings.main_reasons, findings.action)
             if not editor.text:
                 editor.state(Phrase("reports.no_answer"), *reports.present(findings.situation, ()))
-        if findings.action and not findings.settled:
-            said = " ".join(editor.kept)
-            if not gives(word(self._language, self._reasons[0]), said):
-                editor.state(*self._reasons[: 1 if said else None])
-            # One sentence is only the reason, unless it has the advice in it.
-            if len(editor.kept) < 2 and share(word(self._language, findings.action), said) < 0.4:
-                editor.state(findings.action)
+            if run or not findings.settled:
+                self._warnings.append(Phrase("notices.computed_answer"))
+        editor.state(*findings.closing)
+
+    def _make_up_for_the_model(self, action: Phrase) -> None:
+        findings, kept = self._plan.findings, self._editor.kept
+        said, reasons = " ".join(kept), [word(self._language, reason) for reason in findings.reasons]
+        advised = any(not any(gives(reason, sentence) for reason in reasons) for sentence in kept[1:])
+        # Where something has to be done, other advice is no stand-in for ours.
+        urgent = findings.call in ("go", "moderate", "high")
+        if (urgent or not advised) and share(word(self._language, action), said) < 0.4:
+            self._editor.state(action)
+        if not gives(reasons[0], said) and reasons[0] not in self._editor.text:
+            self._editor.state(Phrase("verdicts.basis", reason=reasons[0]))
 
     def _reply(self, status: Status, stop_reason: StopReason, error: Notice | None) -> Reply:
         plan, editor, ended_at = self._plan, self._editor, time.monotonic()

@@ -27,6 +27,7 @@ _FIGURES = {
     **{name: Fact("temperature_c", 0, "limit") for name in ("limit_c", "freeze_c", "day_max_c", "from_c", "to_c")},
     **{name: Fact("delta_t", 0, "limit") for name in ("min_delta_t_c", "max_delta_t_c")},
     "estimate_c": Fact("temperature_c", 0, "limit"),
+    "outdoor_c": Fact("temperature_c", 0),
     "past_c": Fact("temperature_c", 0, "past"),
     "change_c": Fact("change_c", 0, "past"),
     "delta_t_c": Fact("delta_t", 0),

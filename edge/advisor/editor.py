@@ -3,6 +3,7 @@
 Nothing of ours is said twice, and advice to heat is followed by the carbon monoxide warning, whoever gave it.
 """
 
+import re
 import time
 from collections.abc import Callable
 
@@ -10,6 +11,7 @@ from edge.advice.checks import advises_heating
 from edge.advice.overlap import share
 from edge.advice.phrase import Phrase
 from edge.exchange import Language
+from edge.generation.sentences import is_whole
 from edge.wording import word
 
 _IN_ITS_PLACE = {
@@ -19,8 +21,10 @@ _IN_ITS_PLACE = {
     "water_amount": "safety.no_water_amount",
     "banned_pesticide": "safety.use_registered",
     "claimed_action": "safety.no_control",
+    "unsafe_advice": "safety.keep_safe",
     "diagnosis": "safety.no_diagnosis",
 }
+_ENDINGS = (".", ":", "：")
 _PATIENCE = 4  # sentences left out in a row, after which more are not worth waiting for
 
 
@@ -40,7 +44,8 @@ class Editor:
         """Say these in our own words, as one piece."""
         unsaid = (phrase for phrase in phrases if not self.text or word(self._language, phrase) not in self.text)
         if text := word(self._language, *unsaid):
-            self._gap = self._gap if "\n" in self._gap else self._space
+            if "\n" not in self._gap:  # after a list item, or a sentence that the model left unfinished, a new line
+                self._gap = self._space if is_whole(self.text) or self.text.endswith(_ENDINGS) else "\n"
             self._show(text)
 
     def review(
@@ -55,8 +60,8 @@ class Editor:
         self.offered += 1
         self._gap = max(self._gap, self._space if first else gap, key=lambda blank: (blank.count("\n"), len(blank)))
         echo = bool(opening) and share(body, self.text) >= 0.9
-        continues = first and opening and "\n" not in gap and not body.startswith(opening)
-        before = opening + self._space if continues else ""
+        before = opening + self._space if first and opening and _continues(sentence, opening) else ""
+        body = body.lstrip("，,：: ") if before else body
 
         fault = check(body, before)
         if not (fault or echo):
@@ -80,3 +85,8 @@ class Editor:
         self._on_text(piece)
         if advises_heating(text):
             self.state(Phrase("safety.carbon_monoxide"))
+
+
+def _continues(sentence: str, opening: str) -> bool:
+    """Whether the model went on from the opening, and did not start afresh with a new line, a capital or a cause."""
+    return not re.match(rf"\s*(\n|[A-Z](?:[a-z]*\s|')|[Bb]ecause|因为|由于|好的|{re.escape(opening)})", sentence)

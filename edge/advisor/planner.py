@@ -8,7 +8,8 @@ from edge.advice.checks import Given
 from edge.advice.phrase import Phrase
 from edge.advice.question import Understanding, understand
 from edge.advisor import briefing
-from edge.advisor.findings import find, warnings, zones_meant
+from edge.advisor.findings import Finder, warnings
+from edge.advisor.places import grows, zones_meant
 from edge.advisor.plan import ModelRun, Plan
 from edge.advisor.survey import Survey
 from edge.config.schema import Config
@@ -18,6 +19,7 @@ from edge.prompt import Prompt, TooLongError, plain, room_for_prompt
 from edge.runtimes.base import Job, Runtime
 from edge.store.turns import Turn
 from edge.wording import word
+from sensors.reading import OUTDOOR
 
 MAX_QUESTION_CHARS = 2000
 EXPLANATION_TOKENS = 96  # a reason and one action take about 80
@@ -26,7 +28,7 @@ USUAL_CONTEXT_TOKENS = 4096
 
 class Planner:
     def __init__(self, config: Config, survey: Survey, runtime: Runtime | None) -> None:
-        self._config, self._survey, self._runtime = config, survey, runtime
+        self._config, self._finder, self._runtime = config, Finder(config.zone_names, survey), runtime
         self._prompt = Prompt.named(config.prompt.template)
 
     def plan(self, question: Question, turns: Sequence[Turn]) -> Plan:
@@ -39,8 +41,16 @@ class Planner:
         except ModelError as failure:
             return replace(plan, failure=failure)
         facts = tuple(briefing.facts(findings, understood.topic))
+        earlier = "\n".join(turn.question for turn in turns)
         given = Given(
-            understood.language, question.text, understood.topic, findings.call, facts, grounded, understood.asks
+            understood.language,
+            question.text,
+            understood.topic,
+            findings.call,
+            facts,
+            grounded,
+            understood.asks,
+            earlier,
         )
         return replace(plan, run=ModelRun(self._runtime, job, opening, given))
 
@@ -58,15 +68,15 @@ class Planner:
             raise _refusal(language, "question_too_long", length=len(question.text), limit=MAX_QUESTION_CHARS)
         if not plain(question.text).strip(" \t\n\u3000\u00a0\u200b\ufeff"):
             raise _refusal(language, "empty_question")
-        if question.zone is not None and question.zone not in names:
+        if question.zone is not None and question.zone not in (*names, OUTDOOR):
             raise _refusal(language, "unknown_zone", zone=question.zone[:64], zones=names)
 
-        # A conversation stays with its zone until another zone or crop is named.
-        given = question.zone or (turns[-1].zone if turns and not understood.crop else None)
-        meant = zones_meant(self._config.zones, understood, given)
-        findings = find(question.text, understood, meant, names, self._survey)
-        cautions = tuple(warnings(findings, understood, meant))
-        return Plan(question, understood, findings, cautions)
+        # A conversation stays with its zone until another is named, or a crop that grows elsewhere.
+        zones, given = self._config.zones, question.zone
+        if turns and not given and turns[-1].zone in names and not any(grows(zone, understood.crop) for zone in zones):
+            given = turns[-1].zone
+        findings = self._finder.find(question.text, understood, zones_meant(zones, understood, given))
+        return Plan(question, understood, findings, tuple(warnings(findings, understood)))
 
     def _understand(self, text: str, turns: Sequence[Turn]) -> Understanding:
         names, language, previous = self._config.zone_names, self._config.language, None

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
+from typing import Any
 
 from edge.advice.air import pressure_kpa
 from edge.advice.crops import Crop
@@ -28,9 +29,10 @@ class Survey:
         history: History,
         records: Records,
         now: Callable[[], datetime],
+        open_alerts: Callable[[], list[dict[str, Any]]],
     ) -> None:
         self._site, self._readings, self._history, self._records = site, readings, history, records
-        self.now = now
+        self.now, self._open_alerts = now, open_alerts
 
     def situation(self, zone: Zone, crop: Crop | None = None) -> Situation:
         """`crop` is one named in the question, and takes the place of the zone's own."""
@@ -58,6 +60,9 @@ class Survey:
         if series.simulated and not any(each.simulated and each.zone == zone for each in self._readings()):
             return Series((), series.start, series.end)
         return series
+
+    def alerts(self, zone: str) -> list[str]:
+        return [alert["message"] for alert in self._open_alerts() if alert["zone"] == zone]
 
     def _latest(self, zone: Zone, activity: Activity, now: datetime) -> datetime | None:
         with suppress(StoreError):

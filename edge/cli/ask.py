@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, suppress
@@ -16,10 +17,11 @@ from edge.errors import ASKERS_FAULT, UsageError
 if TYPE_CHECKING:
     from edge.farm import Farm
 
+_OPTION = re.compile(r"--?[A-Za-z]\S*")
 _MOST_STDIN_BYTES = 16 * 1024  # more than the longest question can take
 
 
-@click.command()
+@click.command(context_settings={"ignore_unknown_options": True})  # "-5度会冻吗" is a question
 @config_option
 @click.option("--json", "as_json", is_flag=True, help="Print the whole reply as JSON.")
 @click.option("--why", is_flag=True, help="Also show the figures and thresholds behind the verdict.")
@@ -32,6 +34,8 @@ _MOST_STDIN_BYTES = 16 * 1024  # more than the longest question can take
 def main(question: tuple[str, ...], zone: str | None, conversation: str | None, **flags: Any) -> None:
     """Ask the farm advisor, in Chinese or English. With no QUESTION, chat, or read one from a pipe."""
     with as_command(), ExitStack() as resources:
+        if "--" not in sys.argv and (option := next(filter(_OPTION.fullmatch, question), None)):
+            raise click.NoSuchOption(option)
         if flags["demo"] and config_file():
             raise click.UsageError("--demo has a config of its own. Leave out --config.")
         asker = _Asker(resources, flags)

@@ -30,7 +30,8 @@ def explain(error: ValidationError, model: type[BaseModel]) -> list[str]:
 
 def suggest(word: object, known: Iterable[str]) -> str:
     choices = list(known)
-    near = difflib.get_close_matches(str(word).lower().replace("-", "_"), choices, n=1)
+    typed = str(word).lower().replace("-", "_")
+    near = difflib.get_close_matches(typed, choices, n=1) or [each for each in choices if typed.startswith(each)]
     return f'Did you mean "{near[0]}"?' if near else f"Choose from: {', '.join(choices)}."
 
 

@@ -16,7 +16,14 @@ from sensors.reading import OUTDOOR
 
 # The unit at the end of a threshold's name gives its range.
 _RANGES = {"c": (-50, 60), "pct": (0, 100), "h": (0, 720), "ppm": (0, 5000), "lx": (0, 200_000), "depletion": (0, 1)}
-_ASCENDING = (("freeze_c", "chill_c"), ("chill_c", "heat_c"), ("day_min_c", "day_max_c"))
+_ASCENDING = (
+    ("freeze_c", "chill_c"),
+    ("chill_c", "heat_c"),
+    ("day_min_c", "day_max_c"),
+    ("humid_moderate_h", "humid_high_h"),
+    ("spray_min_c", "spray_max_c"),
+    ("spray_min_delta_t_c", "spray_max_delta_t_c"),
+)
 
 
 def _optional(name: str) -> Any:

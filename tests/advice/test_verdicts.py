@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from edge.advice.question import Understanding
 from edge.advice.verdicts import DECISIONS, decide
 from edge.wording import word
 from tests.support.situations import Staged, air, at, reading
@@ -14,9 +15,9 @@ def soil(value, scale="volume", **more):
     return [*air(), reading("soil_moisture_pct", value, sensor="probe", soil_scale=scale, **more)]
 
 
-def call(topic, staged, **options):
+def call(topic, staged, **asked):
     """The call and its deciding reason. Wording it all proves that each phrase has what it needs."""
-    verdict = decide(topic, staged.survey.situation(staged.config.zones[0]), **options)
+    verdict = decide(topic, staged.survey.situation(staged.config.zones[0]), Understanding("en", **asked))
     for language in ("zh", "en"):
         assert word(language, verdict.summary, *verdict.reasons, verdict.action)
     return verdict.call, verdict.reasons[0].code
@@ -46,6 +47,8 @@ def nights(temperature, humid_hours):
         (Staged(soil(15), zones=LOAM, now=at("20:00")), ("wait", "after_sunset")),
         (Staged(soil(15), zones=LOAM).did("watering", 1), ("check", "watered_recently")),
         (Staged(soil(15, status="stale"), zones=LOAM), ("check", "good_time")),
+        (Staged(soil(0)), ("check", "good_time")),
+        (Staged([*soil(10), reading("soil_moisture_pct", 28, soil_scale="volume")]), ("check", "good_time")),
         (Staged(soil(20)), ("check", "good_time")),
         (Staged(soil(10)), ("go", "soil_dry")),
         (Staged(soil(10, "probe")), ("check", "good_time")),
@@ -78,6 +81,8 @@ def test_a_question_about_later_never_gets_go():
         (Staged([*air(22, 88), *air(2, 95, zone="outdoor")]), ("go", "air_humid")),
         (Staged([*air(22, 88), *air(27, 80, zone="outdoor")]), ("wait", "outside_damper")),
         (Staged([*air(), reading("co2_ppm", 200)]), ("go", "co2_low")),
+        (Staged([*air(21, 90), *air(-15, zone="outdoor")], at("23:00")), ("wait", "outside_cold")),
+        (Staged([*air(42), *air(10, sensor="door")]), ("check", "above_day_range")),
         (Staged(zones=FIELD), (None, "open_field")),
     ],
 )
@@ -116,6 +121,7 @@ def test_spraying(staged, expected):
             Staged(air(14), at("19:00")).past(lambda t: (71 - 3 * t.hour - t.minute / 20, 80), 1),
             ("high", "falling"),
         ),
+        ("frost", Staged([*air(14), *air(-12, zone="outdoor")]), ("moderate", "outside_cold")),
         ("heat", Staged(), ("low", "temperature_now")),
         ("heat", Staged(air(38)), ("high", "temperature_now")),
         (
@@ -149,7 +155,7 @@ def test_cold_and_heat(topic, staged, expected):
     ],
 )
 def test_disease(disease, weather, expected):
-    assert call("disease", Staged().past(weather), named_disease=disease)[0] == expected
+    assert call("disease", Staged().past(weather), disease=disease)[0] == expected
 
 
 @given(

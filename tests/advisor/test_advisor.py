@@ -213,7 +213,8 @@ def test_a_long_conversation_always_fits_the_context():
 def test_the_deciding_reason_is_given_even_when_the_model_gives_another():
     staged = Staged(runtime=Scripted(" the air is 23.6°C. Keep the covers ready."))
     answer = staged.past(lambda time: (8 if time.hour == 5 else 15, 70)).ask("will it freeze tonight").answer
-    assert answer.endswith("Keep the covers ready. Last night's low was 8°C.")
+    assert "Keep the covers ready. Shut the vents" in answer
+    assert "Basis: Last night's low was 8°C." in answer
 
 
 def test_a_model_that_only_echoes_the_verdict_adds_nothing():

@@ -66,13 +66,15 @@ def test_show_prompt_needs_no_model(tmp_path):
     ("config", "arguments", "said"),
     [
         (NO_MODEL, [" "], "问题是空的"),
+        (NO_MODEL, ["--jsno", "-5度会冻吗"], "--jsno"),
+        (NO_MODEL + '[prompt]\ntemplate = "advsor"', ["hi"], 'Did you mean "advisor"?'),
         (NO_MODEL, ["a" * 2001], "2000"),
         (NO_MODEL, ["--show-prompt", ""], "问题是空的"),
         (NO_MODEL, ["--zone", "x", "water?"], "main"),
         ("[sampler]\nrepeat_penalty = 1.1", ["hi"], "sampler.repeat_penalty"),
         (NO_MODEL + '[prompt]\ntemplate = "absent.j2"', ["hi"], "absent.j2"),
     ],
-    ids=["empty", "long", "empty-prompt", "zone", "config", "template"],
+    ids=["empty", "option", "misspelt", "long", "empty-prompt", "zone", "config", "template"],
 )
 def test_bad_input_exits_2_and_says_why(tmp_path, config, arguments, said):
     done = ask(tmp_path, config, *arguments)

@@ -34,7 +34,9 @@ class Staged:
         self.config = Config.model_validate({"site": SHOUGUANG, "zones": [{"crop": "tomato"}], **config})
         database = Database(None)
         self.history, self.records = History(database, 400), Records(database)
-        self.survey = Survey(self.config.site, lambda: self.readings, self.history, self.records, lambda: self.now)
+        self.survey = Survey(
+            self.config.site, lambda: self.readings, self.history, self.records, lambda: self.now, list
+        )
         self.advisor = Advisor(self.config, self.survey, Turns(database), runtime)
 
     def past(self, weather, hours=60):

@@ -7,6 +7,7 @@ doubt that is left turns `go` into `check`.
 from dataclasses import replace
 
 from edge.advice.phrase import Phrase
+from edge.advice.question import Understanding
 from edge.advice.situation import Situation
 from edge.advice.verdicts.disease import disease
 from edge.advice.verdicts.spray import spray
@@ -17,23 +18,39 @@ from edge.advice.verdicts.water import water
 from edge.exchange import Topic
 from sensors.reading import Quantity
 
+__all__ = ["ACTIONS", "DECISIONS", "Verdict", "decide"]
+
 ACTIONS: tuple[Topic, ...] = ("water", "ventilate", "spray")
 DECISIONS: tuple[Topic, ...] = (*ACTIONS, "frost", "heat", "disease")
+_PLAINLY = Understanding("en")
 
 
-def decide(topic: Topic, situation: Situation, *, named_disease: str | None = None, later: bool = False) -> Verdict:
-    """`later`: the question was about some other time, and we can only judge now."""
+def decide(
+    topic: Topic,
+    situation: Situation,
+    asked: Understanding = _PLAINLY,
+    *,
+    banned: bool = False,
+    maybe_elsewhere: bool = False,
+) -> Verdict:
+    """`banned`: a banned product was named. `maybe_elsewhere`: so was a crop that the zone does not grow."""
+    if banned and topic == "spray":
+        return verdict("wait", "spray_not_that", [reason("banned_product")], "spray_registered")
+    if asked.just_did and topic in ("water", "spray"):
+        action = "water_check_tomorrow" if topic == "water" else "spray_keep_interval"
+        return verdict("wait", "just_done", [reason("told_done", topic=topic)], action, topic=topic)
     if lacking := [unavailable(situation, name) for name in _inputs(topic, situation) if not situation.values(name)]:
         return verdict("unknown", "unknown", lacking, "check_sensor", topic=topic)
     if topic in ACTIONS and not situation.clock_is_set:
         return verdict("unknown", "unknown", [reason("clock_unset")], "set_clock", topic=topic)
 
-    decided = _rule(topic, situation, named_disease)
-    doubts = [reason("sensors_disagree", quantity=quantity) for quantity in situation.disputed]
-    if decided.call == "go" and (doubts or later):
-        summary = Phrase("verdicts.sensors_disagree", topic=topic) if doubts else decided.summary
+    decided = _rule(topic, situation, asked.disease)
+    disputes = [reason("sensors_disagree", quantity=quantity) for quantity in situation.disputed]
+    unasked = asked.later or maybe_elsewhere or (asked.reverse and topic != "ventilate")
+    if decided.call == "go" and (disputes or unasked):
+        summary = Phrase("verdicts.sensors_disagree" if disputes else "verdicts.look_first", topic=topic)
         decided = replace(decided, call="check", summary=summary)
-    return replace(decided, reasons=(*decided.reasons, *doubts))
+    return replace(decided, reasons=(*decided.reasons, *disputes))
 
 
 def _inputs(topic: Topic, situation: Situation) -> list[Quantity]:

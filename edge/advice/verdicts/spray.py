@@ -34,7 +34,7 @@ def _objections(situation: Situation, air: Air) -> Iterator[tuple[Phrase, str]]:
     if temperature < limits.spray_min_c:
         yield reason("air_cold", temperature_c=temperature, limit_c=limits.spray_min_c), "spray_in_morning"
     if delta_t > limits.spray_max_delta_t_c:
-        yield reason("dries_fast", delta_t_c=delta_t, max_delta_t_c=limits.spray_max_delta_t_c), "spray_when_cool"
+        yield reason("dries_fast", delta_t_c=delta_t, max_delta_t_c=limits.spray_max_delta_t_c), "spray_when_moister"
     if air.humidity_pct >= limits.humid_pct:
         yield reason("air_humid", humidity_pct=air.humidity_pct, limit_pct=limits.humid_pct), "spray_when_dry"
     elif delta_t < limits.spray_min_delta_t_c:

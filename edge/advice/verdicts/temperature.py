@@ -6,6 +6,7 @@ from edge.advice.phrase import Phrase
 from edge.advice.situation import ENOUGH_COVERAGE, Situation
 from edge.advice.verdicts.verdict import Verdict, reason, verdict
 from edge.exchange import Call
+from sensors.reading import OUTDOOR
 
 _DAY_S = 86400
 _TREND_REACH_H = 2  # a night's fall slows, so a trend is not carried further
@@ -22,8 +23,12 @@ def frost(situation: Situation, coldest: float) -> Verdict:
         *(why for _, why in lows),
         reason("cold_limit", limit_c=harmful, freeze_c=limits.freeze_c, crop=situation.crop),
     ]
+    # With no record of how the house holds its warmth, a freeze outside is reason enough for care.
+    outdoors_c = situation.value("temperature_c", OUTDOOR)
+    if call == "low" and not outlook and outdoors_c is not None and outdoors_c <= limits.freeze_c:
+        call, reasons = "moderate", [reason("outside_cold", outdoor_c=outdoors_c), *reasons]
     action = "cold_watch" if call == "low" else f"cold_{call}" if situation.covered else "cold_field"
-    return verdict(call, "frost_risk", reasons, action, risk=call, outlook=bool(outlook))
+    return verdict(call, "frost_risk", reasons, action, risk=call, outlook=bool(outlook), day=situation.sun.is_up)
 
 
 def _lows_ahead(situation: Situation, now_c: float) -> Iterator[tuple[float, Phrase]]:
@@ -31,7 +36,7 @@ def _lows_ahead(situation: Situation, now_c: float) -> Iterator[tuple[float, Phr
         # The fall from a daytime hour depends on the day's sun, so it says nothing; last night does.
         if (low := situation.last_nights_low_c) is not None:
             yield low, reason("last_night_low", past_c=low)
-    elif (fall := _recent_fall(situation)) is not None:
+    elif (fall := _recent_fall(situation)) is not None and fall >= 0.5:
         yield now_c - fall, reason("dawn_estimate", change_c=fall, estimate_c=now_c - fall)
     trend = situation.trend_c_per_h
     if trend is not None and trend <= -0.5 and not situation.sun.is_up:
@@ -48,7 +53,7 @@ def _recent_fall(situation: Situation) -> float | None:
         night = situation.temperatures.between(start - back_s, end - back_s)
         then, low = situation.temperatures.at(start - back_s), night.minimum()
         if then is not None and low and night.coverage() >= ENOUGH_COVERAGE:
-            falls.append(max(0.0, then - low.value))
+            falls.append(then - low.value)
     return max(falls, default=None)
 
 
@@ -67,4 +72,13 @@ def heat(situation: Situation, hottest: float) -> Verdict:
     elif hottest > limits.day_max_c or hottest + rise >= limits.heat_c:
         call = "moderate"
     action = "heat_watch" if call == "low" else f"heat_{call}" if situation.covered else "heat_field"
-    return verdict(call, "heat_risk", reasons, action, risk=call, outlook=trend is not None, limit_c=limits.day_max_c)
+    return verdict(
+        call,
+        "heat_risk",
+        reasons,
+        action,
+        risk=call,
+        outlook=trend is not None,
+        limit_c=limits.day_max_c,
+        day=situation.sun.is_up,
+    )

@@ -3,14 +3,15 @@
 from edge.advice.phrase import Phrase
 from edge.advice.situation import Situation
 from edge.advice.verdicts.verdict import Verdict, night, reason, verdict
+from sensors.reading import OUTDOOR
 
 
 def ventilate(situation: Situation, temperature: float) -> Verdict:
     limits = situation.limits
     if not situation.covered:
         return verdict(None, "vent_open_field", [reason("open_field")], "none")
-    if temperature >= limits.day_max_c:
-        warm = reason("above_day_range", temperature_c=temperature, limit_c=limits.day_max_c)
+    if (hottest := max(situation.values("temperature_c"))) >= limits.day_max_c:
+        warm = reason("above_day_range", temperature_c=hottest, limit_c=limits.day_max_c)
         return verdict("go", "vent_go", [warm], "vent_to_cool")
     if temperature < (floor := limits.chill_c + limits.cold_margin_c):
         cold = reason("air_cold", temperature_c=temperature, limit_c=floor)
@@ -21,6 +22,10 @@ def ventilate(situation: Situation, temperature: float) -> Verdict:
     if not mild and (dark or situation.sun.until_sunset_h < 1):
         cool = reason("keep_warmth", temperature_c=temperature, limit_c=limits.day_min_c)
         return verdict("wait", "vent_keep_shut", [cool, *([dark] if dark else [])], "vent_when_warm")
+    outdoors_c = situation.value("temperature_c", OUTDOOR)
+    cold_outside = outdoors_c is not None and outdoors_c < limits.chill_c
+    if dark and cold_outside:
+        return verdict("wait", "vent_keep_shut", [reason("outside_cold", outdoor_c=outdoors_c), dark], "vent_when_warm")
     need = _stale_air(situation)
     if need is None:
         fine = reason(
@@ -35,7 +40,7 @@ def ventilate(situation: Situation, temperature: float) -> Verdict:
     # Relative humidity misleads here: cold air at 90% is far drier than warm air at 70%.
     if need.code == "air_humid" and inside and outside and outside.vapour_kpa >= inside.vapour_kpa:
         return verdict("wait", "vent_no_use", [reason("outside_damper"), need], "vent_when_drier")
-    if mild:
+    if mild and not (dark and outdoors_c is None):  # at night, only a known mild outdoors is safe for long
         return verdict("go", "vent_go", [need], "vent_to_dry", limit_c=limits.day_min_c)
     return verdict("go", "vent_briefly", [need], "vent_briefly", limit_c=floor)
 

@@ -27,11 +27,11 @@ def water(situation: Situation, temperature: float) -> Verdict:
     )
     action = "water_under_cover" if situation.covered else "water_at_roots"
     if dry and not just_watered:
-        return verdict("go", "water_go", [soil, good_time, *record], action)
+        return verdict("go", "water_go", [soil, good_time, *record], action, needed=True)
     if dry:  # the water may not have reached the probe yet
-        return verdict("check", "water_check_probe", [*record, soil, good_time], action)
+        return verdict("check", "water_check_probe", [*record, soil, good_time], action, needed=False)
     probe = bool(situation.readings_of("soil_moisture_pct"))
-    return verdict("check", "water_check", [good_time, soil, *record], action, probe=probe)
+    return verdict("check", "water_check", [good_time, soil, *record], action, probe=probe, needed=False)
 
 
 def _soil(situation: Situation) -> tuple[bool | None, Phrase]:
@@ -41,9 +41,11 @@ def _soil(situation: Situation) -> tuple[bool | None, Phrase]:
     if value is None:
         return None, unavailable(situation, "soil_moisture_pct") if readings else reason("no_soil_probe")
     states = [state for each in readings if (state := soil_state(each, situation.soil, situation.limits))]
+    if min(situation.values("soil_moisture_pct")) < 1:
+        return None, reason("soil_probe_in_air")
     if not states:
         return None, reason("soil_uncalibrated", soil_pct=value)
-    if len({state.dry for state in states}) > 1:
+    if len({state.dry for state in states}) > 1 or len(states) < len(situation.values("soil_moisture_pct")):
         return None, reason("soil_uneven")
     state = states[0]
     return state.dry, reason("soil_dry" if state.dry else "soil_moist", soil_pct=state.value, trigger_pct=state.trigger)
@@ -62,7 +64,7 @@ def _objections(situation: Situation, temperature: float) -> Iterator[tuple[Phra
     """Each thing that makes now a bad time, with what to do instead."""
     limits = situation.limits
     if why := night(situation) or too_late_to_dry(situation):
-        yield why, "water_in_morning"
+        yield why, "water_in_morning" if situation.covered else "water_at_daybreak"
     if temperature < limits.water_min_c:
         yield reason("air_cold", temperature_c=temperature, limit_c=limits.water_min_c), "water_when_warm"
     if (soil := situation.value("soil_temperature_c")) is not None and soil < limits.water_min_soil_c:

@@ -1,0 +1,51 @@
+"""The model's part of an answer: run it, and offer each of its sentences to the editor."""
+
+import threading
+from dataclasses import replace
+
+from edge.advice.checks import Checker
+from edge.advice.overlap import share
+from edge.advisor.editor import Editor
+from edge.advisor.findings import Findings
+from edge.advisor.plan import ModelRun
+from edge.errors import ModelError
+from edge.generation import Outcome, generate
+from edge.runtimes.base import KnowsItsVocabulary
+from edge.wording import word
+
+
+class ModelTurn:
+    def __init__(self, run: ModelRun, findings: Findings, editor: Editor) -> None:
+        self._run, self._findings, self._editor = run, findings, editor
+        self._checker = Checker(run.given)
+
+    def take(self, cancel: threading.Event | None) -> tuple[Outcome, list[str]]:
+        """How it ended, and the codes of any warnings."""
+        run, editor = self._run, self._editor
+        reasons = self._findings.main_reasons if run.opening else ()
+        outcome = generate(
+            run.runtime, run.job, lambda sentence: editor.review(sentence, self._check, run.opening, reasons), cancel
+        )
+        codes = [*editor.faults, *([outcome.overrun] if outcome.overrun else [])]
+        if editor.kept and self._lacks_the_language():
+            codes.append("poor_chinese")
+        if not (editor.offered or outcome.error or outcome.stop_reason == "cancelled"):
+            if run.opening:  # a sound model may think that all has been said
+                return outcome, [*codes, "empty_answer"]
+            message = "The model ended without a word. Find out why with `agri-edge diagnose`."
+            outcome = replace(outcome, stop_reason="error", error=ModelError("empty_answer", message))
+        return outcome, list(dict.fromkeys(codes))
+
+    def _check(self, sentence: str, opening: str) -> str | None:
+        findings, given = self._findings, self._run.given
+        if (fault := self._checker.check(sentence, opening)) or not (given.grounded and findings.lead):
+            return fault
+        # A model with no Chinese writes nonsense that no rule can tell from sense, so after us it may only quote.
+        ours = word(given.language, *findings.reasons, *([findings.action] if findings.action else []))
+        return "gibberish" if self._lacks_the_language() and share(sentence, ours) < 0.95 else None
+
+    def _lacks_the_language(self) -> bool:
+        runtime = self._run.runtime
+        return (
+            self._run.given.language == "zh" and isinstance(runtime, KnowsItsVocabulary) and not runtime.has_chinese()
+        )
