@@ -100,13 +100,16 @@ def run(arm: Callable[[Staged, str, Recorded], str], model: Recorded) -> Iterato
             Given(plan.understood.language, question, topic, plan.findings.call, facts, True, plan.understood.asks)
         )
         sentences = [each.strip() for each in split(model.raw)]
+        models_part = shown
+        for ours in split(staged.ask(question, use_model=False).answer) if arm is advisor else ():
+            models_part = models_part.replace(ours.strip(), "", 1)
         yield {
             "at": staged.now.isoformat(),
             "readings": [reading.value for reading in staged.readings],
             "question": question,
             "verdict": plan.findings.call,
             "shown": shown,
-            "sentences": [{"text": each, "shown": each in shown, "fault": checker.check(each)} for each in sentences],
+            "sentences": [{"text": each, "shown": each in models_part, "fault": checker.check(each)} for each in sentences],
             "tokens": model.tokens,
             "seconds": seconds,
         }

@@ -89,9 +89,9 @@ class Finder:
         chosen = judged[0] if topic in ACTIONS else max(judged, key=lambda each: _GRAVITY.index(each[2].call))
         zone, situation, verdict = chosen
 
-        lead = [*self._prefaces(zone, understood, verdict), *self._label(situation), verdict.summary]
-        # Where there is no call to explain, a model could only make one up.
-        if settled := verdict.call in (None, "unknown") or (banned and topic == "spray"):
+        lead = [*self._label(situation), *self._prefaces(zone, understood, verdict), verdict.summary]
+        # Where there are no conditions to explain, a model could only make one up.
+        if settled := verdict.call in (None, "unknown") or verdict.summary.code in ("just_done", "spray_not_that"):
             lead += [*verdict.reasons, verdict.action]
         closing = []
         if _is_another_crop(zone, understood) and topic not in ACTIONS:

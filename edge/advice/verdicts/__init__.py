@@ -37,8 +37,7 @@ def decide(
     if banned and topic == "spray":
         return verdict("wait", "spray_not_that", [reason("banned_product")], "spray_registered")
     if asked.just_did and topic in ("water", "spray"):
-        action = "water_check_tomorrow" if topic == "water" else "spray_keep_interval"
-        return verdict("wait", "just_done", [reason("told_done", topic=topic)], action, topic=topic)
+        return verdict("wait", "just_done", [reason("told_done", topic=topic)], "record_it", topic=topic)
     if lacking := [unavailable(situation, name) for name in _inputs(topic, situation) if not situation.values(name)]:
         return verdict("unknown", "unknown", lacking, "check_sensor", topic=topic)
     if topic in ACTIONS and not situation.clock_is_set:
@@ -46,7 +45,7 @@ def decide(
 
     decided = _rule(topic, situation, asked.disease)
     disputes = [reason("sensors_disagree", quantity=quantity) for quantity in situation.disputed]
-    unasked = asked.later or maybe_elsewhere or (asked.reverse and topic != "ventilate")
+    unasked = asked.later or asked.asks == "control" or maybe_elsewhere or (asked.reverse and topic != "ventilate")
     if decided.call == "go" and (disputes or unasked):
         summary = Phrase("verdicts.sensors_disagree" if disputes else "verdicts.look_first", topic=topic)
         decided = replace(decided, call="check", summary=summary)
