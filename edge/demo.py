@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from edge import paths
 from edge.config.schema import Config
-from edge.errors import StoreError
+from edge.errors import ModelError, StoreError
 from edge.farm import Farm
 from edge.runtimes.cpu import demo_model
 from edge.store.history import Source
@@ -43,4 +43,7 @@ def demo_farm(config: Config) -> Iterator[Farm]:
             farm.history.back_fill(
                 {Source(ZONE, name, SENSOR, True): [(at, air[name]) for at, air in week] for name in week[0][1]}
             )
+        if farm.runtime:
+            with suppress(ModelError):  # the question will meet it again, and say so
+                farm.runtime.load()  # now, or the download's progress would land in the middle of an answer
         yield farm

@@ -1,5 +1,6 @@
 """The model's part of an answer: run it, and offer each of its sentences to the editor."""
 
+import logging
 import threading
 from dataclasses import replace
 
@@ -13,6 +14,8 @@ from edge.generation import Outcome, generate
 from edge.runtimes.base import KnowsItsVocabulary
 from edge.wording import word
 
+log = logging.getLogger(__name__)
+
 
 class ModelTurn:
     def __init__(self, run: ModelRun, findings: Findings, editor: Editor) -> None:
@@ -23,9 +26,18 @@ class ModelTurn:
         """How it ended, and the codes of any warnings."""
         run, editor = self._run, self._editor
         reasons = self._findings.main_reasons if run.opening else ()
-        outcome = generate(
-            run.runtime, run.job, lambda sentence: editor.review(sentence, self._check, run.opening, reasons), cancel
-        )
+        try:
+            outcome = generate(
+                run.runtime,
+                run.job,
+                lambda sentence: editor.review(sentence, self._check, run.opening, reasons),
+                cancel,
+            )
+        except BrokenPipeError:  # the listener has gone
+            raise
+        except Exception as error:  # a library under the runtime may raise anything, and the verdict still stands
+            log.info("The model's turn failed", exc_info=True)
+            outcome = Outcome("error", 0, None, ModelError("model_failed", f"The model failed with {error!r}."))
         codes = [*editor.faults, *([outcome.overrun] if outcome.overrun else [])]
         if editor.kept and self._lacks_the_language():
             codes.append("poor_chinese")

@@ -256,3 +256,8 @@ def test_a_model_that_quotes_our_own_reasons_and_advice_is_believed(clock, readi
         for question in (*texts.values(), "会太热吗", "mould risk?") if code.startswith("ask_") else ():
             model.text = staged.ask(question, use_model=False).answer
             assert set(codes(staged.ask(question).warnings)) <= {"computed_answer"}, model.text
+
+
+def test_even_a_bug_in_the_runtime_leaves_the_computed_answer():
+    reply = Staged(runtime=Scripted(error=AttributeError("new API"))).ask(WATER)
+    assert (reply.answer, reply.error.code) == (Staged().ask(WATER).answer, "model_failed")
