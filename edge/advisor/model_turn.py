@@ -37,7 +37,7 @@ class ModelTurn:
             raise
         except Exception as error:  # a library under the runtime may raise anything, and the verdict still stands
             log.info("The model's turn failed", exc_info=True)
-            outcome = Outcome("error", 0, None, ModelError("model_failed", f"The model failed with {error!r}."))
+            outcome = Outcome("error", 0, None, ModelError("internal", f"The model failed with {error!r}."))
         codes = [*editor.faults, *([outcome.overrun] if outcome.overrun else [])]
         if editor.kept and self._lacks_the_language():
             codes.append("poor_chinese")

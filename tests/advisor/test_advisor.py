@@ -260,4 +260,4 @@ def test_a_model_that_quotes_our_own_reasons_and_advice_is_believed(clock, readi
 
 def test_even_a_bug_in_the_runtime_leaves_the_computed_answer():
     reply = Staged(runtime=Scripted(error=AttributeError("new API"))).ask(WATER)
-    assert (reply.answer, reply.error.code) == (Staged().ask(WATER).answer, "model_failed")
+    assert (reply.answer, reply.error.code) == (Staged().ask(WATER).answer, "internal")
