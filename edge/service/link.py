@@ -45,6 +45,7 @@ class Link:
         self._work: SimpleQueue[Callable[[], object]] = SimpleQueue()
         self._client: Client | None = None
         self._unacknowledged: dict[int, tuple[str, Callable[[bool], None] | None]] = {}
+        self._receiving = True
         self._stopping = False
         self._probed_at: float | None = None  # when the oldest unanswered probe was sent
         self._thread = threading.Thread(target=self._run, name=f"mqtt {client_id}", daemon=True)
@@ -63,6 +64,10 @@ class Link:
         # This also wakes the thread: before Python 3.11, a clock set back stretches its time-outs.
         self.post(setattr, self, "_probed_at", None)
         return self._thread.is_alive() and now_s - probed_at < _STUCK_AFTER_S
+
+    def stop_receiving(self) -> None:
+        """Later messages stay with the broker. The handler of each that was acknowledged has already returned."""
+        self._receiving = False
 
     def stop(self) -> None:
         self.post(setattr, self, "_stopping", True)
@@ -111,16 +116,21 @@ class Link:
     def _prepare(self, client: Client) -> None:
         if self._status_topic:
             client.will_set(self._status_topic, "offline", qos=1, retain=True)
-        client.on_message = lambda _c, _u, message: self._receive(message)
+        client.manual_ack_set(True)
+        client.on_message = lambda c, _u, message: self._receive(c, message)
         client.on_subscribe = lambda _c, _u, _mid, reasons, _p: self.post(self._subscribed, reasons)
         client.on_publish = lambda c, _u, mid, reason, _p: self.post(self._acknowledged, c, mid, reason)
 
-    def _receive(self, message: MQTTMessage) -> None:
+    def _receive(self, client: Client, message: MQTTMessage) -> None:
+        if not self._receiving:
+            return
         try:
             for handler in {each for topic, each in self._handlers.items() if topic_matches_sub(topic, message.topic)}:
                 handler(message)
         except Exception:  # it would end paho's thread, and the broker would send the same message again
             log.exception("Could not handle an MQTT message")
+        if self._receiving:  # asked again, since what the handler began may have come too late to be finished
+            client.ack(message.mid, message.qos)
 
     def _serve(self, client: Client, network: threading.Thread) -> None:
         log.info("Connected to the broker at %s as %s", self._broker.address, self._client_id)

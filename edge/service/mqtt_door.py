@@ -50,7 +50,9 @@ class MqttDoor:
 
     def stop(self) -> None:
         """After the queue has stopped. What is stored waits for the next start; the rest can only be told `busy`."""
+        self._link.stop_receiving()
         self._link.post(self._decline_unstored)
+        self.prune()
 
     def _receive(self, message: MQTTMessage) -> None:
         if message.retain:  # the broker's replay of an old question, which would come again at every connection
@@ -130,8 +132,8 @@ class MqttDoor:
 
     def _decline_unstored(self) -> None:
         for case in self._cases.values():
-            if not case.stored:
-                self._answered(case, self._refusal(case.first, "busy"))
+            if case.reply is None and not case.stored:  # posted, so that a reply already on its way comes first
+                self._link.post(self._answered, case, self._refusal(case.first, "busy"))
 
     def _refusal(self, delivery: Delivery, status: Status, error: Notice | None = None) -> Reply:
         return self._farm.advisor.refuse(delivery.question, status, error)

@@ -112,18 +112,23 @@ class QuestionStore:
 
     def settle(self, delivery: Delivery, keep: str | None) -> None:
         """The broker has the reply. `keep` is that reply, to store in the same write."""
-        tokens = [*self._unremoved, delivery.token]
-        removals = [("DELETE FROM questions WHERE token = ?", (token,)) for token in tokens]
-        if self._write(*removals, *([_keep(delivery, keep)] if keep else [])):
-            self._unremoved.clear()
-        elif self._read("SELECT 1 FROM questions WHERE token = ?", delivery.token):
+        removed = self._remove(_removal(delivery.token), *([_keep(delivery, keep)] if keep else []))
+        if not removed and self._read("SELECT 1 FROM questions WHERE token = ?", delivery.token):
             self._unremoved.append(delivery.token)  # or the next start would answer it again
 
     def prune(self) -> None:
+        """Old replies go, and so do settled questions that a full disk kept."""
+        if self._unremoved:
+            self._remove()
         now = Moment()
         old = "FROM question_replies WHERE abs(CASE boot WHEN ? THEN ? - uptime_s ELSE ? - unix_s END) > ?"
         if self._read(f"SELECT 1 {old} LIMIT 1", *astuple(now), REPLAY_S):
             self._write((f"DELETE {old}", (*astuple(now), REPLAY_S)))
+
+    def _remove(self, *also: Statement) -> bool:
+        if removed := self._write(*map(_removal, self._unremoved), *also):
+            self._unremoved.clear()
+        return removed
 
     def _read(self, sql: str, *parameters: object) -> list[Any]:
         try:
@@ -141,6 +146,10 @@ class QuestionStore:
             _warn(error)
             return False
         return True
+
+
+def _removal(token: str) -> Statement:
+    return "DELETE FROM questions WHERE token = ?", (token,)
 
 
 def _keep(delivery: Delivery, reply: str) -> Statement:

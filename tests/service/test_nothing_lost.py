@@ -158,6 +158,20 @@ def test_with_a_full_disk_questions_are_still_answered(daemon, peer):
     daemon.wait_until_it_owes(0)
 
 
+def test_what_was_answered_on_a_full_disk_is_not_answered_again_after_a_restart(daemon, peer):
+    daemon.hold()
+    send(peer, "stored")
+    wait_until(daemon.runs)
+    fill_disk(daemon)
+    daemon.release()
+    outcomes(peer, 1)
+    peer.ask(COMPUTED)  # by now the first has been acknowledged
+    peer.ask(COMPUTED)
+    fill_disk(daemon, full=False)
+    daemon.stop()
+    assert daemon.sql("SELECT id FROM questions") == []
+
+
 def test_a_question_that_could_not_be_stored_is_told_busy_at_a_stop(daemon, peer):
     fill_disk(daemon)
     daemon.hold()
@@ -165,6 +179,18 @@ def test_a_question_that_could_not_be_stored_is_told_busy_at_a_stop(daemon, peer
     wait_until(daemon.runs)
     daemon.stop()
     assert outcomes(peer, 1) == [("a", "busy")]
+
+
+def test_a_stop_on_a_full_disk_leaves_what_is_still_arriving_with_the_broker(daemon, peer):
+    fill_disk(daemon)
+    ids = [f"q{number}" for number in range(500)]
+    for id_ in ids:
+        send(peer, id_)
+        if id_ == "q50":
+            daemon.process.terminate()
+    assert daemon.process.wait(30) == 0
+    daemon.start()
+    wait_until(lambda: {reply["id"] for reply in peer.json_on("agri/answer")} == set(ids))
 
 
 def test_a_corrupt_database_is_set_aside(daemon, peer):
