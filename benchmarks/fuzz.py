@@ -90,7 +90,7 @@ def _spliced(data: bytes, donor: bytes, max_bytes: int, chance: random.Random) -
     text = data.decode(errors="ignore")
     source = chance.choice([text, donor.decode()])
     start, at = chance.randint(0, len(source)), chance.randint(0, len(text))
-    piece = source[start : start + chance.choice([1, 2, 4, 8, 40])]
+    piece = source[start : start + chance.choice([1, 2, 3, 4, 5, 8, 40])]
     room = (max_bytes - len(data)) // max(len(piece.encode()), 1)
     [times] = chance.choices([1, 3, 20, room], weights=[80, 12, 7, 1])
     return (text[:at] + piece * times + text[at:]).encode()[:max_bytes]

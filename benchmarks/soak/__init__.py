@@ -38,7 +38,8 @@ def soak(folder: Path, runtime: str, questions: int, steps: Sequence[Step]) -> R
                     _wake_genie(rig, ledger)
                     ledger.settle()
                     at_first = rig.holdings()
-            report.problems += rig.leaks(at_first)
+            if leaked := rig.holdings() - at_first:
+                report.problems.append(f"the daemon holds more than it did: {dict(leaked)}")
         report.problems += rig.stop_and_inspect()
         if report.planted["disk_full"] and "disk is full" not in rig.daemon.log():
             report.not_planted.add("disk_full: the daemon never ran out of room. Ask more questions")
@@ -55,7 +56,6 @@ def _take(step: Step, questions: int, rig: Rig, ledger: Ledger, report: Report) 
         report.not_planted.add(f"{condition.__name__}: {lacking}")
         condition = faults.calm
     ledger.step, until = f"{condition.__name__}, {blow.__name__}", ledger.released + questions
-    ledger.busy_allowed = (condition, blow) == (faults.disk_full, faults.daemon_restarted)
     with condition(rig):
         ledger.release(questions // 3)
         ledger.wait_until_sent()
@@ -72,11 +72,11 @@ def _take(step: Step, questions: int, rig: Rig, ledger: Ledger, report: Report) 
 
 def _wake_genie(rig: Rig, ledger: Ledger) -> None:
     """Returns while Genie is at work. A short run can slip by unseen, and then another is asked for."""
-    for _ in range(20):
+    for _ in range(5):
         ledger.release_for_model()
         deadline = time.monotonic() + 3
         while time.monotonic() < deadline:
             if "R" in rig.genies().values():
                 return
             time.sleep(0.005)
-    raise AssertionError("Genie never ran")
+    raise AssertionError(f"Genie never ran. {ledger.problems[:3]} {rig.daemon.log()[-2000:]}")

@@ -12,7 +12,6 @@ _PATIENCE_S = 30  # with no reply to anybody
 class Ledger:
     def __init__(self) -> None:
         self.step = ""
-        self.busy_allowed = False  # even to a question that needs no model
         self.released = 0
         self.outcomes: Counter[str] = Counter()
         self.problems: list[str] = []
@@ -58,7 +57,7 @@ class Ledger:
             if asked is None or owner != asker:
                 self.complain(f"{asker} got a reply to {id_}, which it never asked: {reply}")
                 return
-            for fault in faults_in(reply, asked, self.busy_allowed):
+            for fault in faults_in(reply, asked):
                 self.complain(f"{id_}: {fault}: {reply}")
             if self._waiting.pop(id_, None) is None:
                 self.outcomes["replies that came again"] += 1

@@ -71,10 +71,9 @@ def sound(number: int, door: str, for_model: bool) -> Asked:
     return Asked(id_, fields | options, fields | {"language": language, "topic": topic}, needs_model=for_model)
 
 
-def faults_in(reply: dict[str, Any], asked: Asked, busy_allowed: bool) -> Iterator[str]:
+def faults_in(reply: dict[str, Any], asked: Asked) -> Iterator[str]:
     error = (reply["error"] or {}).get("code")
-    excused = (busy_allowed and error == "busy") or (asked.needs_model and error in ("busy", "model_failed"))
-    if error != asked.error and not excused:
+    if error != asked.error and not (asked.needs_model and error in ("busy", "model_failed")):
         yield f"the error is {error}, not {asked.error}"
     if asked.error:
         return

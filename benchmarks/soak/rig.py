@@ -4,9 +4,12 @@ import shutil
 import sqlite3
 import subprocess
 import time
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
+from functools import reduce
+from operator import and_
 from pathlib import Path
 
 from benchmarks.soak.questions import PROBE_MAX_AGE_S, PROBED_ZONE, SCRIPT, TEMPERATURES_C
@@ -41,17 +44,17 @@ class Rig:
                     found[int(process.name)] = (process / "stat").read_text().rpartition(") ")[2][0]
         return found
 
-    def holdings(self) -> dict[str, int]:
-        """The fewest that the daemon has over half a second, since it opens and closes things all the time."""
+    def holdings(self) -> Counter[str]:
+        """The daemon's threads and descriptors, without those that come and go within half a second."""
         process, samples = Path(f"/proc/{self.daemon.process.pid}"), []
         for _ in range(10):
-            samples.append([len([*(process / name).iterdir()]) for name in ("fd", "task")])
+            held = Counter("thread" for _ in (process / "task").iterdir())
+            for descriptor in (process / "fd").iterdir():
+                with suppress(FileNotFoundError):
+                    held[str(descriptor.readlink()).partition(":[")[0]] += 1
+            samples.append(held)
             time.sleep(0.05)
-        return dict(zip(("descriptors", "threads"), map(min, zip(*samples, strict=True)), strict=True))
-
-    def leaks(self, at_first: dict[str, int]) -> list[str]:
-        now = self.holdings()
-        return [f"{name} grew from {count} to {now[name]}" for name, count in at_first.items() if now[name] > count]
+        return reduce(and_, samples)
 
     def stop_and_inspect(self) -> Iterator[str]:
         if status := self.daemon.stop():
