@@ -11,13 +11,12 @@ from .sentence import Sentence
 
 # One copy, directly after its original or restarting plain prose.
 OPENING = 128
-REPEAT_IN_OPENING = 1.5
 REPEAT_PROSE = 8
 REPEAT_LINES = 50
 RESTART_PARAGRAPH = 20
 RESTART_ANYWHERE = 45
 # A copy that closes the answer.
-CLOSING_ANY = 90
+CLOSING_ANY = 110
 CLOSING_PARAGRAPH = 70
 CUT_OFF_NEAR, CUT_OFF_FAR, NEAR_SENTENCES = 3, 8, 4
 CUT_OFF_STEPS = 3
@@ -35,8 +34,8 @@ def without_repeats(streak: Sequence[Echo], position_tokens: float) -> list[Echo
 
 
 def closing_start(streak: Sequence[Echo]) -> int:
-    """Where the part of a streak begins that could be dropped from the end: after its last new word."""
-    return max((index + 1 for index, echo in enumerate(streak) if echo.kind is Kind.SIMILAR), default=0)
+    """Where the part of a streak begins that could be dropped from the end: after its last own wording."""
+    return max((index + 1 for index, echo in enumerate(streak) if echo.kind in (Kind.NEW, Kind.REWORDED)), default=0)
 
 
 def is_redundant_ending(streak: Sequence[Echo], cut_off: bool) -> bool:
@@ -50,8 +49,6 @@ def is_redundant_ending(streak: Sequence[Echo], cut_off: bool) -> bool:
         return False
     if copied >= CLOSING_ANY or _ends_in_copied_paragraph(streak):
         return True
-    if Kind.REWORDED in kinds:
-        return False
     if first.sentence.sums_up:
         return any(echo.sentence.has_letters for echo in streak)
     if cut_off:
@@ -79,7 +76,7 @@ def _is_repeat(passage: Sequence[Echo], position_tokens: float) -> bool:
         return weigh(passage) >= REPEAT_LINES
     if all(echo.since[0].text.endswith(echo.sentence.text.strip()) for echo in passage):
         is_dialogue = last.sentence.text.endswith(("”", '"', "」"))
-        return weigh(passage) >= (REPEAT_IN_OPENING if position_tokens < OPENING and not is_dialogue else REPEAT_PROSE)
+        return (position_tokens < OPENING and not is_dialogue) or weigh(passage) >= REPEAT_PROSE
     return weigh(passage) >= (RESTART_PARAGRAPH if passage[0].sentence.marker else REPEAT_PROSE)
 
 
@@ -88,7 +85,7 @@ def _is_restart(passage: Sequence[Echo]) -> bool:
     sentences = [echo.sentence for echo in passage]
     if len(passage) < 2 or not sentences[-1].is_prose or not _is_plain([*passage[0].since, *sentences]):
         return False
-    is_paragraph = sentences[0].opens_line and not any(sentence.opens_line for sentence in sentences[1:])
+    is_paragraph = passage[0].since[0].opens_line and not any(sentence.opens_line for sentence in sentences[1:])
     return weigh(passage) >= (RESTART_PARAGRAPH if is_paragraph else RESTART_ANYWHERE)
 
 

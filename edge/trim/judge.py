@@ -1,4 +1,4 @@
-"""Hold each sentence until it proves new, and collect those that do not into a streak.
+"""Hold each sentence until it proves new, and collect those that do not, and any that barely do, into a streak.
 
 A sentence that has begun to show is shown to its end, after the streak before it has been settled. Once stopped,
 the judge shows nothing more.
@@ -50,7 +50,7 @@ class Judge:
         """Add to the current sentence."""
         self._rigid = rigid
         for char in text:
-            if len(self._text) >= LONGEST_CLAUSE_CHARS or (char in _CLAUSE_STARTS and self._is_overlong()):
+            if len(self._text) >= LONGEST_CLAUSE_CHARS or self._ends_clause(char):
                 self.end_sentence()
                 self._by_clause = True
             if self.stopped:
@@ -68,14 +68,11 @@ class Judge:
         sentence = self._sentence()
         echo = Echo(sentence, Kind.NEW) if self._text_shown_chars else self._memory.classify(sentence)
         self._memory.add(sentence)
-        if echo.kind is Kind.NEW:
+        if echo.kind is Kind.NEW and loops.fresh_tokens_wanted([*self._streak, echo]) <= 0:
             self._show_sentence()
         else:
             self._streak.append(echo)
-            if loops.is_loop(self._streak, self._shown_tokens):
-                self._stop()
-            elif loops.is_parallel(self._streak):
-                self._release_streak()
+            self._stop_if_looping(self._streak)
         self._text, self._text_shown_chars, self._by_clause = "", 0, False
 
     def end_answer(self, in_run: bool) -> None:
@@ -100,8 +97,10 @@ class Judge:
         self._release_streak()
         self._show(trailing_space)
 
-    def _is_overlong(self) -> bool:
-        return self._by_clause or tokens(self._text) >= LONG_SENTENCE_TOKENS
+    def _ends_clause(self, char: str) -> bool:
+        may_be_marker = char.isdigit() and self._text.endswith(" ") and self._text[-2:-1].isalpha()
+        is_break = (char in _CLAUSE_STARTS and not self._text.isdigit()) or may_be_marker
+        return is_break and (self._by_clause or tokens(self._text) >= LONG_SENTENCE_TOKENS)
 
     def _sentence(self) -> Sentence:
         return Sentence(self._text, self._rigid, opens_answer=self._memory.is_empty, continues=self._by_clause)
@@ -113,17 +112,19 @@ class Judge:
         if tokens(self._text.lstrip()) < FIRST_LOOK_TOKENS:
             return
         sentence = self._sentence()
-        if self._memory.is_already_new(sentence):
+        if self._memory.is_already_new(sentence, loops.fresh_tokens_wanted(self._streak)):
             self._show_sentence()
             return
-        fragment = self._fragment(sentence) if self._streak else None
-        if fragment and loops.is_loop_already(self._streak, fragment, self._shown_tokens):
-            self._streak.append(fragment)
-            self._stop()
+        period = self._streak[-1].distance if self._streak else 0
+        fragment = self._fragment(sentence) if period else None
+        # A start that breaks the cycle's order may be only a shared prefix, until it is half the sentence.
+        if fragment and (fragment.distance == period or 2 * sentence.tokens >= fragment.since[0].tokens):
+            self._stop_if_looping([*self._streak, fragment])
 
-    def _stop(self) -> None:
-        self._settle_streak(loops.before_loop(self._streak, self._shown_tokens))
-        self.stopped = True
+    def _stop_if_looping(self, streak: Sequence[Echo]) -> None:
+        if loops.is_loop(streak, self._shown_tokens):
+            self._settle_streak(loops.before_loop(streak))
+            self.stopped = True
 
     def _release_streak(self) -> None:
         if self._streak:

@@ -17,7 +17,7 @@ NEW_TOKENS = 8
 NEW_SHARE = 0.4
 
 # A number that names a time or a place, or heads a line, makes the line an entry in a schedule.
-_LABEL_BEFORE = r"(?:day|week|month|year|hour|zone|row|bed|plot|field|greenhouse|sensor|星期|周)\s*"
+_LABEL_BEFORE = r"(?:day|week|month|year|hour|zone|row|bed|plot|field|greenhouse|sensor|星期|周|[:：])\s*"
 _LABEL_AFTER = r"\s*(?:[天日周月年点时号区棚]|[ap]\.?m\b|\w?\W?[:：])"
 
 
@@ -45,10 +45,10 @@ class Memory:
             self._shapes.pop()
             self._said = self._said[len(self._keys.pop()) + 1 :]
 
-    def is_already_new(self, fragment: Sentence) -> bool:
+    def is_already_new(self, fragment: Sentence, wanted_tokens: float) -> bool:
         """Whether an unfinished sentence is new however it ends. Its last words may yet complete an old phrase."""
         fresh = self._fresh_words(fragment.words)[: 1 - PHRASE_WORDS]
-        return _tokens([word for word in fresh if word.isalpha()]) >= NEW_TOKENS
+        return _tokens([word for word in fresh if word.isalpha()]) >= max(wanted_tokens, NEW_TOKENS)
 
     def classify(self, sentence: Sentence) -> Echo:
         if sentence.key in self._keys:
@@ -59,7 +59,9 @@ class Memory:
             return Echo(sentence, Kind.COPY)
         if sentence.shape in self._shapes:
             return Echo(sentence, _number_change(self._sentences[self._shapes.index(sentence.shape)], sentence))
-        return Echo(sentence, self._likeness(sentence))
+        fresh = self._fresh_words(sentence.words)
+        kind = Kind.REWORDED if self._is_reworded(sentence, fresh) else Kind.NEW
+        return Echo(sentence, kind, fresh_tokens=_tokens(fresh))
 
     def classify_fragment(self, fragment: Sentence, likely_distance: int) -> Echo | None:
         """The copy that an unfinished sentence is the start of, if any."""
@@ -76,16 +78,11 @@ class Memory:
         said = {clause for earlier in self._sentences for clause in earlier.clauses}
         return said.issuperset(sentence.clauses)
 
-    def _likeness(self, sentence: Sentence) -> Kind:
-        fresh = self._fresh_words(sentence.words)
-        if not sentence.has_letters or any(word[0].isdigit() for word in fresh):
-            return Kind.NEW
-        if _tokens(fresh) >= min(NEW_TOKENS, NEW_SHARE * _tokens(sentence.words)):
-            return Kind.NEW
-        names = [sentence.label] if sentence.label else []
-        if any(word.isnumeric() for word in fresh) or any(f" {word} " not in self._said for word in fresh + names):
-            return Kind.SIMILAR
-        return Kind.REWORDED
+    def _is_reworded(self, sentence: Sentence, fresh: list[str]) -> bool:
+        if not sentence.has_letters or _tokens(fresh) >= min(NEW_TOKENS, NEW_SHARE * _tokens(sentence.words)):
+            return False
+        names = [*fresh, sentence.label] if sentence.label else fresh
+        return not any(word[0].isnumeric() for word in fresh) and all(f" {name} " in self._said for name in names)
 
     def _fresh_words(self, words: Sequence[str]) -> list[str]:
         """The words that are in no phrase used before."""
@@ -101,14 +98,13 @@ def _tokens(words: Sequence[str]) -> float:
 
 
 def _number_change(earlier: Sentence, sentence: Sentence) -> Kind:
-    """Values that vary freely are information. One number that only climbs may be a loop counting its turns."""
+    """Values that vary freely are information. One number that climbs, or that has no label, may be a loop's."""
     changes = {pair for pair in zip(earlier.words, sentence.words, strict=True) if pair[0] != pair[1]}
     old, new = changes.pop()
+    is_label = re.search(rf"{_LABEL_BEFORE}{new}|{new}{_LABEL_AFTER}", sentence.text, re.IGNORECASE)
+    is_in_prose = sentence.is_prose and not is_label
     if changes or not (old + new).isdecimal() or float(new) <= float(old):
-        return Kind.NEW
+        return Kind.ENTRY if is_in_prose and not changes else Kind.NEW
     if sentence.continues and sentence.has_letters and not sentence.rigid:
         return Kind.COUNTED
-    is_label = re.search(rf"{_LABEL_BEFORE}{new}|{new}{_LABEL_AFTER}|[:：]{new}", sentence.text, re.IGNORECASE)
-    if is_label or sentence.rigid or not sentence.has_letters or float(new) - float(old) > 1:
-        return Kind.ENTRY
-    return Kind.COUNTED
+    return Kind.COUNTED if is_in_prose and float(new) - float(old) == 1 else Kind.ENTRY

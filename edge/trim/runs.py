@@ -13,7 +13,7 @@ WINDOW_CHARS = 3000
 # A run is certain after this many repeated tokens of words, or this many blank lines or undecodable characters.
 WORDS_TOKENS = 20
 BLANKS = 20
-# Rules, dot leaders, padding and zeros are long by nature, and everything is longer in code and tables.
+# Rules, dot leaders, padding and equal readings are long by nature, and everything is longer in code and tables.
 DRAWING_CHARS = 240
 SPACES_CHARS = 120
 RIGID_FACTOR = 4
@@ -31,6 +31,10 @@ class Runs:
         self.held = ""
         self._window = ""
         self._period = 0
+
+    @property
+    def _cycle(self) -> str:
+        return self._window[-len(self.held) - self._period :][: self._period] if self.held else ""
 
     def push(self, char: str) -> str:
         """Take one character and return those now known not to be part of a run."""
@@ -50,14 +54,14 @@ class Runs:
 
     def is_likely(self, rigid: bool) -> bool:
         """Whether a text that ends here ended in a run."""
-        cycle = self.held[: self._period]
-        if 2 * len(self.held) < self._period or (_DRAWING.fullmatch(cycle) and cycle.strip()):
+        cycle = self._cycle
+        if 2 * len(self.held) < self._period or "|" in cycle or (_is_drawing(cycle) and cycle.strip()):
             return False
         return self._budget_used(rigid) >= CUT_OFF_SHARE
 
     def rest_of_first_copy(self) -> str:
         """The held text up to the next clause or word break: a cycle may be noticed in the middle of a word."""
-        cycle = self.held[: self._period]
+        cycle = self._cycle
         for pattern in _BREAKS:
             if match := pattern.search(cycle):
                 ends_at_break = pattern.match(cycle[-1]) or pattern.match(cycle.rstrip()[-1:])
@@ -65,12 +69,16 @@ class Runs:
         return ""
 
     def _budget_used(self, rigid: bool) -> float:
-        cycle = self.held[: self._period]
+        cycle = self._cycle
         if cycle.strip(" \t\r") in ("\n", "\ufffd"):
             return len(self.held) / len(cycle) / BLANKS
-        if _DRAWING.fullmatch(cycle):
+        if _is_drawing(cycle):
             used = len(self.held) / (SPACES_CHARS if cycle.isspace() and not rigid else DRAWING_CHARS)
             return used / RIGID_FACTOR if rigid else used
         # Equal cells along a table row are ordinary; a word run in code is hardly more so than in prose.
         factor = RIGID_FACTOR if "|" in cycle else RIGID_FACTOR / 2 if rigid else 1
         return tokens(self.held) / WORDS_TOKENS / factor
+
+
+def _is_drawing(cycle: str) -> bool:
+    return bool(_DRAWING.fullmatch(cycle)) or sum(map(str.isdigit, cycle)) >= max(1, 2 * sum(map(str.isalpha, cycle)))

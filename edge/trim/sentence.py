@@ -58,7 +58,11 @@ class Sentence:
         # Keys are equal when sentences say the same; shapes, when they differ only in their numbers.
         self.key = " ".join(self.words)
         self.shape = _NUMBER.sub("0", self.key)
-        self.has_letters = any(word.isalpha() for word in self.words)
+        # A number's unit is no word: "21°C" is a bare value.
+        self.has_letters = sum(map(str.isalpha, self.key)) > (1 if _NUMBER.search(self.key) else 0)
+        self.has_phrase = len(self.words) > 2 or self.tokens > 4
+        # The indent and form of the marker, which the items of one list share.
+        self.level = re.sub(_COUNT, "0", marker[0].rpartition("\n")[2].rstrip()) if marker else ""
         self.opens_line = opens_answer or "\n" in text
         # A whole sentence, unlike a heading, a bare item or a line of verse.
         self.is_prose = not rigid and self.has_letters and has_full_stop(text)
@@ -84,7 +88,12 @@ class Sentence:
         text = self.text.strip()
         if text.startswith(("#", "**")) or text.rstrip("*").endswith((":", "：")):
             return True
-        return self.opens_line and not self.marker and not self.is_prose and self.tokens < _HEADING_TOKENS
+        is_statement = self.is_prose and not text.endswith(("?", "？"))
+        return self.opens_line and not self.marker and not is_statement and self.tokens < _HEADING_TOKENS
+
+    @property
+    def opens_section(self) -> bool:
+        return self.is_heading or (self.opens_line and bool(self.label))
 
 
 def _words(text: str) -> tuple[str, ...]:

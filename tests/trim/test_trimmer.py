@@ -10,6 +10,12 @@ QUANTUM = "量子计算是一种计算技术。它利用量子比特。"
 ADVICE = "The soil is dry. Water the beds early tomorrow. Keep the leaves dry to prevent mildew."
 PARAGRAPH = "番茄喜欢温暖的环境，白天保持二十五度左右。浇水要见干见湿，避免积水烂根。结果期需要追施钾肥。"
 CROPS = ["tomatoes", "cucumbers", "peppers", "lettuces", "melons", "beans", "onions", "radishes"]
+COVER = [f"- Before the first frost of the autumn, remember to cover the {crop}." for crop in CROPS]
+WARNING = "Wear gloves and a mask whenever you handle the spray. Keep children and animals off the beds for two days."
+# Long enough that a second copy after it may stop the answer.
+LATE = (
+    " ".join(f"{'abcdefghijklmnopqrstuvwxyz'[n] * 2}note{n} {n * 37} mulch{n * 11} drains." for n in range(26)) + "\n\n"
+)
 
 
 def lines(template, count, start=1):
@@ -44,12 +50,21 @@ LOOPS = {
         "番茄需要充足的阳光和水分。黄瓜需要充足的阳光和水分。" * 9,
         "番茄需要充足的阳光和水分。黄瓜需要充足的阳光和水分。",
     ),
+    "countdown": (" ".join(f"There are {n} days left." for n in range(300, 0, -1)), "There are 300 days left."),
+    "parallel list again": ("\n".join(COVER * 4), "\n".join(COVER)),
+    "last parallel item": ("\n".join(COVER + COVER[-1:] * 9), "\n".join(COVER)),
+    "after a stray copy": ("今天适合浇水。" * 2 + "明天适合浇水。" * 30, "今天适合浇水。明天适合浇水。"),
+    "empty bullets": ("Steps:" + "\n-" * 300, "Steps:\n-"),
+    "late second copy": (f"{LATE}{PARAGRAPH}{ADVICE}\n{PARAGRAPH}{ADVICE}", f"{LATE}{PARAGRAPH}{ADVICE}"),
     "code": ("```python\n" + "print('watering')\n" * 60, "```python\nprint('watering')\n```"),
 }
 
 COPIES = {
     "chinese": ("可以浇水。可以浇水。土壤偏干。", "可以浇水。土壤偏干。"),
     "english": ("It is 23.6°C. It is 23.6°C. Open the vents.", "It is 23.6°C. Open the vents."),
+    "one word": ("Yes. Yes. Water now.", "Yes. Water now."),
+    "one character": ("好。好。", "好。"),
+    "partial restart": (f"{PARAGRAPH}{PARAGRAPH[:-10]}另外要通风。", f"{PARAGRAPH}另外要通风。"),
     "at the end": ("Water now. Water now.", "Water now."),
     "after a label": ("建议：今天不要浇水。今天不要浇水。", "建议：今天不要浇水。"),
     "paragraph": (f"{PARAGRAPH}\n\n{PARAGRAPH}\n\n注意通风。", f"{PARAGRAPH}\n\n注意通风。"),
@@ -65,9 +80,25 @@ GOOD = {
     "week of equal days": lines("第{n}天：\n- 早上浇水十分钟。\n- 检查叶片有无病斑。", 7),
     "shared closing": "Monday: water 5 L. Check the leaves.\nTuesday: add feed. Check the leaves.",
     "shared section": f"Zone A:\n{ADVICE}\n\nZone B:\n{ADVICE}",
-    "shared prefix": "\n".join(
-        f"- Before the first frost of the autumn, remember to cover the {crop}." for crop in CROPS
+    "shared prefix": "\n".join(COVER),
+    "day of equal readings": lines(
+        "{n}:00 温度21.0°C，湿度60%，土壤湿度35%，二氧化碳420ppm，状态正常，不需要浇水，也不需要通风。", 24
     ),
+    "conversions": lines("For {n} beds, mix {n}0 g into the tank.", 60),
+    "chorus with a refrain": "\n\n".join(
+        f"Verse:\nSow {crop}.\n\nChorus:\nLet the warm rain fall now.\nCome.\nLet the warm rain fall now."
+        for crop in CROPS[:3]
+    ),
+    "numbered values": lines("{n}. 21.5°C", 24),
+    "values in a line": "湿度：" + "、".join(["60%"] * 24),
+    "equal cells": "| 状态 |" + " 正常 |" * 24,
+    "equal lines": lines("Line {n} pressure 2.1 bar", 24),
+    "numbered subjects": lines(
+        "Tank {n} should be drained, scrubbed, rinsed twice and refilled before the season starts.", 5
+    ),
+    "warning in each section": LATE
+    + "\n\n".join(f"## {crop}\nSpray the {crop} at dusk.\n\n{WARNING} {ADVICE}" for crop in CROPS),
+    "same answer to each question": LATE + "\n".join(f"How do I spray {crop}?\n{WARNING} {ADVICE}" for crop in CROPS),
     "parallel": "".join(f"{crop}需要充足的阳光和水分。" for crop in ["番茄", "黄瓜", "辣椒", "茄子", "生菜"]),
     "signs": "The low is -5°C. The low is 5°C.",
     "rules": f"Contents\n{'=' * 100}\nWatering {'.' * 70} 3\nFeeding {'.' * 70} 9\n\n---\n\n---\n",
@@ -102,6 +133,17 @@ def test_shuffled_items_are_stopped():
     shown, stopped, _ = stream("".join(items + random.Random(1).choices(items, k=60)), 3)
     assert stopped
     assert shown == "".join(items).rstrip()
+
+
+@pytest.mark.parametrize("item", ["{n}) Water daily", "{n}、浇水"])
+def test_a_numbered_loop_within_one_line_is_stopped(item):
+    shown, stopped, _ = stream(lines(item, 99).replace("\n", " "), 3)
+    assert stopped
+    assert item.format(n=25) not in shown
+
+
+def test_parallel_items_are_shown_without_waiting_for_the_list_to_end():
+    assert Trimmer().feed("\n".join(COVER[:4])) == "\n".join(COVER[:3])
 
 
 def test_a_short_cycle_is_stopped_before_its_third_copy_ends():
