@@ -56,12 +56,14 @@ def malformed(number: int, door: str) -> Asked:
     return Asked(f"q{number}", payload, error=error)
 
 
-def sound(number: int, door: str, for_model: bool) -> Asked:
+def sound(number: int, door: str, open_ended: bool) -> Asked:
+    """An open question always runs the model. A decision does not when its verdict is unknown."""
     chance, id_ = random.Random(number), f"q{number}"
-    for_model = for_model or chance.random() < _MODEL_SHARE
+    for_model = open_ended or chance.random() < _MODEL_SHARE
     # A verdict is explained by the model, unless the asker says not to, which only the socket can.
     without_model = (*_COMPUTED, *_DECISIONS) if door == "socket" else _COMPUTED
-    text, language, topic = chance.choice((_OPEN, _OPEN, *_DECISIONS) if for_model else without_model)
+    choices = (_OPEN, _OPEN, *_DECISIONS) if for_model else without_model
+    text, language, topic = _OPEN if open_ended else chance.choice(choices)
     fields = {"question": f"{text} [{id_}]", "zone": chance.choice(list(TEMPERATURES_C))}
     options = {
         "stream": chance.random() < 0.3,
