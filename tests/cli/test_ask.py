@@ -90,7 +90,8 @@ def test_a_question_may_come_from_a_pipe_or_a_gbk_terminal_in_any_locale(tmp_pat
 
 def test_on_a_terminal_it_is_a_chat_with_follow_ups(tmp_path):
     houses = "".join(
-        f'[[zones]]\nname = "{zone}"\n[[sensors]]\nname = "{zone}"\nzone = "{zone}"\ndriver = "fixed"\ntemperature_c = {t}\n'
+        f'[[zones]]\nname = "{zone}"\n'
+        f'[[sensors]]\nname = "{zone}"\nzone = "{zone}"\ndriver = "fixed"\ntemperature_c = {t}\n'
         for zone, t in (("一号棚", 21), ("二号棚", 17))
     )
     keyboard, terminal = pty.openpty()
