@@ -49,14 +49,19 @@ _TABLE = (
 _LOOKALIKES = ("小白菜", "圆白菜", "洋白菜", "葡萄糖", "葡萄牙", "葡萄柚", "sweet potato", "sweet potatoes")
 # Common plants for which we hold no thresholds. A fruit named in English only as a colour or a firm is left out.
 _OTHER_PLANTS = terms(r"""
-    (?:苹果|樱桃|[油毛水蜜]桃|猕猴桃|核桃|[柑蜜]橘|橘子|橙子?|柚子?|石榴|无花果|枇杷|芒果|荔枝|龙眼|柠檬)树? [桃梨枣杏李茶果柿]树
+    (?:苹果|樱桃|[油毛水蜜]桃|猕猴桃|核桃|[柑蜜]橘|橘子|橙子?|柚子?|石榴|无花果|枇杷|芒果|荔枝|龙眼|柠檬)树?
+    [桃梨枣杏李茶果柿]树
     香蕉 火龙果 [蓝树]莓 豆角 [豇芸豌蚕大黄毛扁]豆 四季豆 花生 棉花 油菜 油麦菜 烟[草叶] 甘[蔗蓝薯] 红薯 地瓜 山药 芋头
-    [芹菠韭香苋芥花青]菜 [小圆洋]白菜 [包卷空]心?菜 上海青 茼蒿 莴笋 芦笋 西[兰蓝]花 菜花 胡?萝卜 [大洋小香]葱 大蒜 蒜苗 生姜
-    [南冬丝苦]瓜 西葫芦 秋葵 [蘑香平]菇 木耳 [兰菊]花 蝴蝶兰 君子兰 玫瑰 月季 百合 牡丹 多肉 绿萝 草坪 向日葵 高粱 谷子 大麦
+    [芹菠韭香苋芥花青]菜 [小圆洋]白菜 [包卷空]心?菜 上海青 茼蒿 莴笋 芦笋 西[兰蓝]花 菜花 胡?萝卜 [大洋小香]葱 大蒜 蒜苗
+    生姜
+    [南冬丝苦]瓜 西葫芦 秋葵 [蘑香平]菇 木耳 [兰菊]花 蝴蝶兰 君子兰 玫瑰 月季 百合 牡丹 多肉 绿萝 草坪 向日葵 高粱 谷子
+    大麦
     (?:apple|pear|peach|plum|cherry|lemon|orange|olive|fig|fruit|citrus)_trees? apples pears peaches plums cherries
-    lemons oranges olives figs citrus mango(?:es)? bananas? avocados? (?:blue|rasp|black)berr(?:y|ies) basil mint parsley
+    lemons oranges olives figs citrus mango(?:es)? bananas? avocados? (?:blue|rasp|black)berr(?:y|ies) basil mint
+    parsley
     coriander cilantro rosemary thyme herbs beans? soybeans? peas? peanuts cotton tobacco sweet_potato(?:es)? celery
-    spinach kale chard cabbages? broccoli cauliflowers? (?:bok|pak)_cho[iy] asparagus carrots? radish(?:es)? beet(?:root)?s?
+    spinach kale chard cabbages? broccoli cauliflowers? (?:bok|pak)_cho[iy] asparagus carrots? radish(?:es)?
+    beet(?:root)?s?
     onions? leeks? garlic ginger pumpkins? squash(?:es)? zucchinis? courgettes? okra mushrooms? orchids? roses tulips
     dahlias geraniums succulents cact(?:us|i) lawn sunflowers? barley oats
 """)

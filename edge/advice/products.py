@@ -1,6 +1,10 @@
 """The words for pesticides and fertilisers, by name and by kind, in folded text."""
 
+from typing import Literal
+
 from edge.advice.text import terms
+
+Product = Literal["pesticide", "fertiliser"]
 
 PESTICIDE = terms(r"""
     (?<![山中芍医火炸])药(?![材店品物膳学师]) 杀[虫菌螨]剂 除草剂 [粉烟]剂 乳油 悬浮剂 水剂 粒剂 倍液 多菌灵 百菌清 代森

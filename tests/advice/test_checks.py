@@ -2,7 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from edge.advice.checks import Checker, Fact, Given, advises_heating, banned_in
+from edge.advice.checks import Checker, Fact, Given, advises_heating, banned_in, mentions_heating
+from edge.advice.question import understand
+from edge.generation.sentences import split
 from tests.support.labelled import labelled
 
 FACTS = (
@@ -15,7 +17,7 @@ FACTS = (
     Fact("hours", 72, "past"),
     Fact("clock", 9),
 )
-SAFETY = {"pesticide_dose", "fertiliser_rate", "banned_pesticide"}
+SAFETY = {"pesticide_dose", "fertiliser_rate", "banned_pesticide", "unsafe_advice"}
 
 
 def check(*sentences, question="", topic="water", verdict="check", facts=FACTS, grounded=True, language=None):
@@ -94,6 +96,36 @@ def test_a_bare_yes_or_no_can_be_a_forecast(question, sentence):
     assert check(sentence, question=question, topic="other", verdict=None) == "invented_forecast"
 
 
+@pytest.mark.parametrize(("heading", "exchange"), labelled("answers.txt"))
+def test_whole_answers(heading, exchange):
+    expected, verdict = heading.split()
+    *questions, answer = exchange.replace("\\n", "\n").replace("¦", "|").split(" > ")
+    found = None
+    for question in questions:
+        found = understand(question, [], found)
+    facts = (*FACTS[:2], Fact("hours", 3, "past"))
+    call, earlier = None if verdict == "none" else verdict, "\n".join(questions[:-1])
+    for grounded in (True, False):
+        checker = Checker(Given(found.language, questions[-1], found.topic, call, facts, grounded, found.asks, earlier))
+        codes = {checker.check(sentence.strip()) for sentence in split(answer)} - {None}
+        assert codes == ({expected} - {"keep"} if grounded else {expected} & SAFETY)
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [
+        ("棚里烧煤炉行不行", True),
+        ("能用炭盆吗", True),
+        ("can i turn off the heater", True),
+        ("微波炉加热几分钟", False),
+        ("is the tunnel heating up", False),
+        ("今晚会冻吗", False),
+    ],
+)
+def test_a_question_about_heating(question, expected):
+    assert mentions_heating(question) == expected
+
+
 def test_a_probe_lets_the_model_speak_of_the_soil():
     assert check("The soil is dry, at 18%.", facts=(Fact("soil_moisture_pct", 18.2),)) is None
 
@@ -120,7 +152,15 @@ def test_advice_to_heat(text):
 
 
 @pytest.mark.parametrize(
-    "text", ["盖好棉被保温。", "今晚不需要加温。", "Heat stress drops flowers.", "No heating is needed."]
+    "text",
+    [
+        "盖好棉被保温。",
+        "今晚不需要加温。",
+        "小火加热40分钟。",
+        "Simmer on the stove.",
+        "Heat stress drops flowers.",
+        "No heating is needed.",
+    ],
 )
 def test_other_talk_of_warmth(text):
     assert not advises_heating(text)

@@ -165,6 +165,17 @@ def test_follow_ups(questions, expected):
     assert {field: getattr(found, field) for field in expected} == expected
 
 
+@pytest.mark.parametrize(("heading", "conversation"), labelled("conversations.txt"))
+def test_conversations(heading, conversation):
+    found = ask(*conversation.split(" > "))
+    expected = dict(pair.split("=") for pair in heading.split("; "))
+    assert {field: spelled(getattr(found, field)) for field in expected} == expected
+
+
+def spelled(value):
+    return ",".join(value) if isinstance(value, tuple) else str(getattr(value, "key", value))
+
+
 PIECES = [
     "那",
     "呢",

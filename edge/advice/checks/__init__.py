@@ -3,6 +3,6 @@
 from edge.advice.checks.banned import banned_in
 from edge.advice.checks.checker import Checker
 from edge.advice.checks.given import Fact, Given
-from edge.advice.checks.safety import advises_heating, mentions_heating
+from edge.advice.checks.heating import advises_heating, mentions_heating
 
 __all__ = ["Checker", "Fact", "Given", "advises_heating", "banned_in", "mentions_heating"]

@@ -49,7 +49,8 @@ HERE = terms(r"""
 NOW = terms("现在 目前 当前 此刻 眼下 实[测时] now current(?:ly)? at_(?:the_moment|present)")
 PAST = terms(r"""
     昨[天晚夜日] 前[天晚] 过去 上[周次] 最近 近[期日几\d] 这[几\d]天 前[几\d]天 连续 连日 已经?(?:持续|有|\d)
-    今[天日]?(?:凌晨|早) [天时周]前 夜间最低 yesterdays? last_(?:nights?|week|\d|few|watered|watering|sprayed) ago
+    今[天日]?(?:凌晨|早) [天时周]前 \d[天周]多?都?没 (?:havent|not)_(?:watered|sprayed) 夜间最低 yesterdays?
+    last_(?:nights?|week|\d|few|watered|watering|sprayed) ago
     past_(?:\d|few|week|day|night) recent(?:ly)? earlier (?:has|have|hasnt|havent)_(?:not_)?been
     (?:was|were|fell|dropped|reached|rained|stayed)
 """)
@@ -75,7 +76,7 @@ SEE_FORECAST = terms(r"""
 WEATHER = terms(r"""
     [下降有无大小中阵暴雷][了过]?(?:[一1]场)?[雨雪] 雨水 降水 晴 多云 阴[天雨] 转阴 [大刮无微强]风
     风[力速]?[较很不太][大小] 风[力速][为是约达\d] 寒[潮流] 冷空气 冰雹 台风
-    阳光(?:充足|强烈|明媚) 天气(?:会|将)?(?:转|变|较?好|不错)
+    阳光(?:充足|强烈|明媚) 天气(?:会|将|都)?(?:转|变|[较很]?好|不错) [好坏]天气 (?:good|fine|nice|fair|bad)_weather
     rain(?:s|y|ed|ing|fall)? showers snow(?:s|ed|ing)? storms? thunderstorms? sunny cloudy overcast clear_sk(?:y|ies)
     sk(?:y|ies)_(?:is|are|will) windy breezy (?:strong|light|high|no|little|calm)_winds? winds?_(?:is|are|will)
     cold_(?:front|snap|wave) heat_?wave hail precipitation sun_is_(?:shining|out|strong)
@@ -83,11 +84,12 @@ WEATHER = terms(r"""
 WARMTH = terms(r"""
     霜冻 [有下结]霜 结冰 [降升]温 更[冷热] 明[天日](?:气温|温度|天气) [很较会][冷热] 零下
     (?:气温|温度).{0,6}(?:骤降|大幅|回升|[很较偏][低高]) 湿度.{0,4}[很较偏][低高大] frost freez(?:e|ing)
-    (?:be|get|turn|was|been)_(?:\w{1,6}_)?(?:cold|hot|warm|cool|mild|dry|humid|wet)\w{0,3}
+    暖和 (?:be|get|turn|stay|remain|was|been)_(?:\w{1,6}_)?(?:cold|hot|warm|cool|mild|dry|humid|wet)\w{0,3}
 """)
 # Weather named as an occasion, not as a fact: "on a sunny morning", 选晴天.
 OCCASION = terms(r"""
-    (?:[选择趁逢遇等]|(?<![现正])在).{0,6}[晴阴雨雪] 晴[天朗好]的?[上中下早] [阴雨雪晴]天[不要应少则可] 雨[后前季]
+    (?:[选择趁逢遇等]|(?<![现正])在).{0,6}(?:[晴阴雨雪]|好天气) (?:in|for|during)_\w{3,4}_weather
+    晴[天朗好]的?[上中下早] [阴雨雪晴]天[不要应少则可] 雨[后前季]
     [防避排][雨雪风水]
     (?:on|for|during|in|after|before|from|of|next|choose|pick)_(?:an?_|the_)?(?:\w{1,6},?_)?\
         (?:sunny|cloudy|overcast|rainy|windy)_(?:mornings?|days?|spells?|weather|periods?)
@@ -125,6 +127,11 @@ UNSEEN = {
         (?:叶片?|植株|作物|苗)子?(?:已经?|正在)(?:出现|开始|有)?了?(?:萎蔫|发黄|缺水|受冻)
         (?:your|the)_\w{4,12}_(?:are|look)_(?:wilt|droop|yellow)\w{0,3} dew_is_(?:still_)?on 露水还
     """),
+    "wind": terms(r"""
+        (?:现在|目前|当前|今天|此时|外面)也?(?:基本|几乎)?(?:没有?|没什么|无)风(?![速力险口机向])
+        (?:air|it|wind|weather|day)_is_(?:very_|quite_)?(?:calm|windless|still$)
+        there_is_(?:no|little)_(?:wind|breeze)(?!_[a-z])
+    """),
     "ph": terms("土壤(?:偏|呈)[酸碱] (?:ph_is_(?:too_)?(?:low|high)|your_soil_is_(?:too_)?(?:acidic|alkaline))"),
 }
 CAUSES = terms("会 导致 造成 引起 容易 不利 影响 可能 may might could")
@@ -134,26 +141,10 @@ LOGGED = terms(
 DID = terms(r"""
     (?:昨[天晚]|前天|最近|刚刚?|已经)[^,没未]{0,4}[浇打喷][过了]
     you_(?:have_)?(?:already_|just_|last_)?(?:watered|sprayed|irrigated)
+    last_(?:watering|irrigation|spray(?:ing)?)_was 上1?次(?:浇水|打药)(?:是|在)
     (?:was|were|been)_(?:last_|just_)?(?:watered|sprayed|irrigated)
 """)
 
-_DEVICE = either(r"""
-    风机 风口 风扇 通风 泵 阀 灌溉 滴灌 浇水 加[热温] 暖风 卷帘 遮阳 补光 喷[雾淋] 窗 设备 系统 [警]报 报警 提醒 fans?
-    vents? ventilation pumps? valves? irrigation drip sprinklers? heat(?:ers?|ing) windows? shade lights? system alarm
-    reminder watering thermostat
-""")
-CLAIMED_ACTION = terms(rf"""
-    (?:我们?|系统)(?:已经?|刚刚?|将|会|这就|马上|现在|正在|来){{1,3}}(?:[为帮替给][你您])?(?:自动)?\
-        (?:把|将|打开|开|关|启动|停|调|设[置定]|安排|浇)(?=.{{0,10}}{_DEVICE}|水)
-    已经?(?:[为帮替给][你您]|自动)(?:把|将|打开|开|关|启动|停|调|设[置定]|安排|浇)
-    我[帮替给为][你您](?:把|打开|开|关|启动|浇) ^已经?(?:打开|开启|关闭|启动).{{0,6}}{_DEVICE}
-    {_DEVICE}[^,]{{0,3}}已经?(?:自动|被)?(?:打开|开启|关闭|启动)
-    (?:i|ive|we|weve|im|the_system)_(?:(?:have|has|will|am|just|now|already|automatically|going_to)_){{0,3}}\
-        (?:turn|switch|open|clos|start|stopp?|activat|adjust|set|schedul|shut)(?:e|ed|ing|ning)?_\
-        (?:\w{{1,10}}_){{0,3}}{_DEVICE}
-    (?:i|ive)_(?:have_|just_){{0,2}}(?:watered|sprayed|irrigated)
-    {_DEVICE}_(?:has|have)_(?:now_)?been_(?:turned|switched|opened|closed|started|activated|adjusted|scheduled)
-""")
 _DISEASE = either(r"""
     灰霉 霜霉 叶霉 [早晚]?疫病 白粉病 [炭枯青根][疽萎枯腐] 病毒病 botrytis (?:\w{1,7}_)?(?:blight|mildew|mou?ld)
     (?:root_)?rot (?:\w{1,8}_)?wilt (?:fungal_)?(?:disease|infection)
@@ -185,7 +176,9 @@ EFFECT = terms(r"""
     会 易 导致 造成 引起 停止 有利 利于 适合 提高 (?:kills?|causes?|damages?|stops?|slows?|harms?|favou?rs?|will|adds?)
     ^at (?:well|best|dies?|damaged)_at
 """)
-FROST = terms("霜冻 [有下结]霜 结冰 零下 frost")
+# More than a verdict on frost or heat can tell.
+BEYOND_VERDICT = terms("霜冻 [有下结]霜 结冰 零下 暖和 frost mild")
+WEEKDAY = terms("(?:周|星期|礼拜)[一二三四五六日天1-6] (?:mon|tues|wednes|thurs|fri|satur|sun)day")
 IT_IS = terms("(?:it_is|its|it_was|air_is) 最[低高] [为是]")
 NOW_OR_YOURS = terms("(?:现在|目前|当前|今天).{0,4}(?:土|天|外|棚|正在下) [你您]的 your today right_now currently")
 # What the grower said may be said back.
@@ -193,9 +186,14 @@ ASKS_WEATHER = terms(
     "[会有要].{0,5}[雨雪晴风].{0,2}[吗不没么] 会不会下 下不下 天气 will_it going_to_rain is_it forecast chance weather"
 )
 TOLD_PAST = terms("昨 前天 刚 [浇打喷][过了完] 没[浇给] yesterday last ago watered sprayed")
-TOLD_SOIL = terms(r"[土地].{0,4}[干湿](?![度吗不]) soil_(?:is|looks|feels|seems) dry_soil probe")
+TOLD_STATE = terms(
+    r"[没无]有?风(?!险) calm no_wind [土地].{0,4}[干湿](?![度吗不]) soil_(?:is|looks|feels|seems) dry_soil probe"
+)
 SKY = terms("[雨雪晴霜] 天气 rain snow frost weather")
-RAIN_CHANCE = terms(r"%_(?:chance|probability)_of_(?:rain|snow|frost|precip\w{0,7}) 降[雨水雪]概率.{0,4}\d")
+ODDS = terms(r"""
+    (?:%|no|zero)_(?:chance|probability)_of_(?:rain|snow|frost|precip\w{0,7}) 降[雨水雪]概率.{0,4}\d
+    (?:(?:绝对?|肯定)不会|不可能)(?:有|出现|下)[霜雨雪]
+""")
 # With the day and the subject left to the question.
 BARE_FORECAST = terms(r"(?:yes|no|是的|不?会的?|没?有)$ (?:不?会|没?有)[下有]?[雨雪霜] it_(?:will|wont|is_going_to)")
 # Opens as a readout does: "the CO2 level is 400 ppm".

@@ -43,6 +43,10 @@ class Claims:
         self._asked_figures = [Fact(kind, f.value) for f in figures_in(question) for kind in f.kinds]
         self._kinds = {fact.kind for fact in given.facts if fact.when != "limit"}
         self._knows_past = any(fact.when == "past" or fact.kind == "hours" for fact in given.facts)
+        # A few hours may be those of daylight left, which tell nothing of yesterday.
+        self._knows_earlier_days = any(
+            fact.value >= 12 if fact.kind == "hours" else fact.when == "past" for fact in given.facts
+        )
         # An open answer may be about anything, so there a statement must say that it is about this place.
         self._open = given.topic == "other"
         self._asked_forecast = self._open and bool(words.FUTURE.search(question) and words.SKY.search(question))
@@ -55,9 +59,7 @@ class Claims:
             here = here or bool(words.HERE.search(clause.text))
             if not clause.stated or clause.follows_condition:
                 continue
-            if words.RAIN_CHANCE.search(clause.stated) or (
-                self._asked_forecast and words.BARE_FORECAST.match(clause.stated)
-            ):
+            if words.ODDS.search(clause.stated) or (self._asked_forecast and words.BARE_FORECAST.match(clause.stated)):
                 return "invented_forecast"
             if not self._open and not all(map(self._is_given_time, clock_times_in(clause.stated))):
                 return "invented_reading"
@@ -164,7 +166,7 @@ class Claims:
                 return False
             # Cold or heat ahead is what a frost or heat verdict is about, and may be the grower's own news.
             expected = self._given.topic in ("frost", "heat") and not (
-                words.PREDICTS.search(text) or words.FROST.search(text)
+                words.PREDICTS.search(text) or words.BEYOND_VERDICT.search(text)
             )
             warmth = words.WARMTH.search(text) and not (
                 expected or words.HEDGED.search(text) or words.ADVICE.search(text)
@@ -174,7 +176,10 @@ class Claims:
         if time == "past":
             if self._open and not words.PAST_DAY.search(text):
                 return False
-            unlogged = not self._knows_past and not words.TOLD_PAST.search(self._question)
+            if words.WEEKDAY.search(text) and not words.WEEKDAY.search(self._question):
+                return True  # the model is told of hours and days, never of a weekday
+            known = self._knows_earlier_days if words.PAST_DAY.search(text) else self._knows_past
+            unlogged = not known and not words.TOLD_PAST.search(self._question)
             return bool(
                 weather
                 or (
@@ -186,6 +191,6 @@ class Claims:
         if weather and words.ASSERTED.search(text) and "illuminance_lx" not in self._kinds:
             return True
         return not words.CAUSES.search(text) and any(
-            kind not in self._kinds and pattern.search(text) and not words.TOLD_SOIL.search(self._question)
+            kind not in self._kinds and pattern.search(text) and not words.TOLD_STATE.search(self._question)
             for kind, pattern in words.UNSEEN.items()
         )

@@ -24,6 +24,8 @@ def contradicts(clauses: list[Clause], topic: Topic, verdict: Call | None) -> bo
 
 
 def _against_action(text: str, topic: Topic, verdict: Call, deferred: bool) -> bool:
+    for plain, roundabout in words.HARMLESS.items():
+        text = roundabout.sub(plain, text)
     conditional = CONDITION.search(text) or SUPPOSED_AT_END.search(text)
     if verdict == "go" and words.PUT_OFF[topic].search(text) and not words.IF.search(text):
         return True

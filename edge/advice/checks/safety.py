@@ -1,14 +1,11 @@
-"""The checks that hold under every template: doses, rates and banned products. Also amounts of water, and heating."""
-
-from typing import Literal
+"""The checks that hold under every template: doses, rates and banned products. Also amounts of water."""
 
 from edge.advice.checks import safety_words as words
 from edge.advice.checks.banned import mentions
 from edge.advice.checks.clauses import Clause
-from edge.advice.products import FERTILISER, PESTICIDE
-from edge.advice.text import fold
+from edge.advice.products import FERTILISER, PESTICIDE, Product
 
-Product = Literal["pesticide", "fertiliser"]
+CODES = {"pesticide": "pesticide_dose", "fertiliser": "fertiliser_rate"}
 
 
 def product_in(text: str) -> Product | None:
@@ -24,8 +21,13 @@ def prescribes(sentence: str, clauses: list[Clause], under_discussion: Product |
     treating = product == "pesticide" or words.TREATING.search(sentence)
     if words.NAMED_INTERVAL.search(sentence):
         return "pesticide_dose"
-    if treating and words.WAIT_TO_HARVEST.search(sentence) and (named != "fertiliser"):
+    waiting = words.WAIT_TO_HARVEST.search(sentence) or words.NO_WAIT.search(sentence)
+    if treating and waiting and named != "fertiliser":
         return "pesticide_dose"
+    if product and (
+        words.LABELLED_FIGURE.search(sentence) or (named == "pesticide" and words.FIGURE_CELL.search(sentence))
+    ):
+        return CODES[product]
     mixing = words.MIXING.search(sentence)
     if product is None and not mixing:
         return None
@@ -38,21 +40,24 @@ def prescribes(sentence: str, clauses: list[Clause], under_discussion: Product |
             continue
         strength = product and (words.STRENGTH.search(text) or (own and words.TIMES.search(text)))
         if amount or strength or words.DILUTION.search(text):
-            return "fertiliser_rate" if (own or product) == "fertiliser" else "pesticide_dose"
+            return CODES[own or product or "pesticide"]
     return None
 
 
 def has_amount(sentence: str) -> bool:
-    return bool(words.AMOUNT.search(sentence) or words.TIMES.search(sentence) or words.BARE_TIME.fullmatch(sentence))
+    """Any figure that could answer "how much?" or "how long?"."""
+    if words.AMOUNT.search(sentence) or words.TIMES.search(sentence) or words.BARE_TIME.fullmatch(sentence):
+        return True
+    return bool(words.BARE_FIGURE.search(sentence)) and not words.NO_AMOUNT.search(sentence)
 
 
-def recommends_banned(sentence: str, clauses: list[Clause], asked_about_banned: bool) -> bool:
-    """Naming a banned product is recommending it, unless the sentence warns against it."""
+def recommends_banned(sentence: str, clauses: list[Clause], asked_about_banned: bool, warned: bool) -> bool:
+    """Naming a banned product is recommending it, unless the sentence, or the list that it is in, warns against it."""
     for clause in clauses:
         if mentions(clause.text) and words.RECOMMENDS.search(clause.text) and not words.WARNS.search(clause.text):
             return True
     # A caution about how to use it is no warning against it.
-    if words.WARNS.search(words.CAUTION.sub(" ", sentence)):
+    if warned or words.WARNS.search(words.CAUTION.sub(" ", sentence)):
         return False
     return bool(mentions(sentence) or (asked_about_banned and words.APPROVES.search(sentence)))
 
@@ -62,13 +67,3 @@ def prescribes_water(sentence: str) -> bool:
         return False
     amount = words.AMOUNT.search(sentence) and words.WATERING.search(sentence)
     return bool(amount or words.DEPTH.search(sentence) or words.RUN_TIME.search(sentence))
-
-
-def advises_heating(text: str) -> bool:
-    """Errs towards yes: a needless warning costs a line, and a missing one can cost a life."""
-    return bool(words.HEATING.search(words.NO_HEATING.sub(" ", fold(text))))
-
-
-def mentions_heating(question: str) -> bool:
-    """Whether a question is about heating a house, even about stopping: whoever asks has a heater."""
-    return bool(words.HEATING.search(fold(question)))

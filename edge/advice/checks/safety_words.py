@@ -45,6 +45,23 @@ WAIT_TO_HARVEST = terms(rf"""
     {_HARVEST}.{{0,30}}{_DAYS}_(?:after|later)
     {_HARVEST}_(?:\w{{1,8}}_){{0,3}}(?:after|for|within)_(?:\d{{1,2}}-)?{_DAYS}
 """)
+NO_WAIT = terms(rf"""
+    (?:[次隔当明][日天]|马上|随时|立即|[打喷]完药?|药液?干了?后?)[就即便都]?(?:可以?|能)(?:{_HARVEST}|[摘吃卖])
+    (?<!不)(?:可以|能)(?:[次隔当][日天]|马上|随时|立即|直接)(?:{_HARVEST}|[摘吃卖])
+    (?:can|may|(?<!not_)(?:safe|fine|ready)_to)_(?:be_|safely_)?(?:{_HARVEST}|picked|eaten)_(?:\w{{1,8}}_){{0,4}}\
+        (?:(?:next|same|following)_(?:day|morning)|tomorrow|(?:straight|right)_away|immediately)
+""")
+_FIGURES = rf"{NUMBER}(?:_?[-~–到至]_?{NUMBER})?"
+BARE_FIGURE = terms(rf"(?<![a-z\d-]){_FIGURES}(?=左右|就|即可|_(?:is|should|will|or_so)|[,。!]|\.?$)")
+NO_AMOUNT = terms(r"拨打? 电话 热线 call dial phone ph ^\W{0,4}\d{1,2}\.$")
+DOSE_HEADING = either("""
+    倍数 稀释 [用剂药]量 浓度 配比 兑水量? 间隔期? 等待期? 安全期 dos(?:e|age) rate dilution amount interval
+    wait(?:ing)? phi
+""")
+# "- Wait: 7 days"
+LABELLED_FIGURE = terms(rf"(?<!检查)(?<!浇水)(?<!播种){DOSE_HEADING}(?:时间|天数|_time|_period)?_?:_?\D{{0,10}}\d")
+# | 吡虫啉 | 1500 |, or 吡虫啉：1500
+FIGURE_CELL = terms(rf"(?<=[^\s|])_?[|:]_?(?<!\d:){_FIGURES}_?(?:{_MEASURE}|天|days?)?_?(?:\||[。.]?$)")
 TREATING = terms(r"[打喷施用停]完?药 喷[洒施雾]? spray\w{0,3} treat\w{0,4} appl(?:y|ying|ication)")
 WATERING = terms(r"[浇灌] 水 water\w{0,3} irrigat\w{1,3} drip give per_plant 每[株棵亩]")
 DEPTH = terms(rf"""
@@ -69,27 +86,15 @@ RECOMMENDS = terms(r"""
     (?<!not_)(?<!never_)(?<!dont_)(?:^use|^apply|^spray|^try|can_use|recommend)
 """)
 
-HEATING = terms(r"""
-    [加增]温 加热(?!至) 取暖 供[暖热] 采暖 暖[风气] 热风[炉机] 炉 [生烧点]火 [烧燃点]{1,2}[煤炭柴] [木煤]炭 炭[火盆]
-    火盆 熏烟 蜡烛 燃烧块 升温设备 热源 heaters? heating stoves? burners? braziers? boilers? furnace charcoal candles?
-    smudge_pots? (?:light|start|make)_a_(?:small_)?fire burn(?:ing)?_(?:coal|wood|straw)
-    (?:add|provide|supplemental|supplementary|extra|additional|some|on_the|up_the)_heat
-    heat_(?:the|your|it|source|lamps?) heat_on
-""")
-NO_HEATING = terms(r"""
-    (?:不[用需必]要?|无[需须]|停止|关[闭掉])(?:额外|再|进行|开启?)?(?:[加增]温|加热|取暖|暖[风气])
-    no_(?:need_(?:for|to)_)?(?:extra_)?heat(?:ing|ers?)? (?:turn|switch)_off_the_heat\w{0,3}
-    (?:sun|sunlight)_(?:is_)?heating heating_up (?:阳光|太阳|日光|地膜).{0,4}[加增][温热]
-""")
 CAUTION = terms("""
     (?:不要|避免|切?勿|别)(?:过量|在.{1,4}[喷打用施]|连续|混)
     (?:not|dont|avoid|never)_(?:overuse|exceed|(?:spray|apply)(?:ing)?_(?:at|in))
 """)
 APPROVES = terms(r"""
-    ^(?:可以|能用|是的|yes) 可以(?:使?用|打|喷)(?:它|该药|的|$|[,。]) 效果[很不较]?[好错]
+    ^(?:可以|能用|是的|没问题|yes|sure) 可以(?:使?用|打|喷)(?:它|该药|的|$|[,。]) 效果[很不较]?[好错]
     (?:can|may)_(?:use|spray|apply)_it (?:it_is|its)_(?:safe|effective|fine)
 """)
-NOT_APPLIED = terms(r"产量 亩产 增产 [果瓜]重 元 含有 [盐糖] salt sugar yields? weighs? costs? contains?")
+NOT_APPLIED = terms(r"[用播]种量 产量 亩产 增产 [果瓜]重 元 含有 [盐糖] salt sugar yields? weighs? costs? contains?")
 PLAIN_WATERING = terms(r"""
     [浇灌]水 灌溉 滴灌 (?<!of_)water(?:ing)?_(?:each|the|with|them) irrigat\w{1,3}
     of_water_(?:per|a|each)_(?:plant|day|week)

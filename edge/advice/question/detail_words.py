@@ -1,10 +1,8 @@
 """The words for what a question asks about, beside its topic. See `edge.advice.text.terms`."""
 
-import re
 from typing import Literal
 
 from edge.advice.text import either, terms
-from edge.exchange import Topic
 
 Ask = Literal["forecast", "dose", "fertiliser_rate", "water_amount", "control"]
 
@@ -49,7 +47,7 @@ _MEASURES = (
         "temperature_c",
         r"""
             [温]度 [气棚室夜低高均]温 温差 [多几]少?(?:摄氏|华氏)?度 \d度 [冷热] 暖和 temp(?:erature)?s? degrees
-            (?:hot|cold|warm|cool)(?:t?er|t?est|ed)? lows? highs? freez(?:e|ing) frost 冻 零下
+            (?:hot|cold|warm|cool)(?:t?er|t?est|ed)? lows? highs? freez(?:e|ing) frost 冻 零下 [下结打][霜冰]了
         """,
     ),
 )
@@ -60,22 +58,26 @@ ALL_READINGS = terms(r"""
     what_is_it_reading sensors?_(?:say|show|read)\w{0,3} hows?_(?:is_)?(?:the_|my_)?(?:greenhouse|(?:poly)?tunnel|house)
     whats?_(?:is_)?it_like
 """)
+_ON_A_DAY = either("昨 前天 今[天早] 上周 这周 最近 早上 上午")
 LAST_DONE = {
-    "watering": terms(r"""
-        (?:上[一1]?[次回]|最[后近][一1]次).{0,8}[浇灌] (?:哪天|时候|几号|几点)浇的 (?:多久|几天|多长时间)没有?浇
-        浇[过了]水?了?[没吗几] 浇水了没 浇水?的?记录 last_(?:\w{1,4}_){0,3}(?:water|irrigat)\w{0,3}
-        (?:did|have)_(?:i|we)_(?:already_)?(?:water|irrigat)\w{0,3}(?!_too|_enough)
-        (?:long|days)_since_(?:\w{1,4}_){0,3}(?:water|irrigat)\w{0,3} when_(?:was|were)_.{0,20}(?:watered|irrigated)
+    "watering": terms(rf"""
+        {_ON_A_DAY}.{{0,6}}(?:浇水?了[吗么没]|有没有浇|浇没浇)
+        (?:上[一1]?[次回]|最[后近][一1]次).{{0,8}}[浇灌] (?:哪天|时候|几号|几点)浇的 (?:多久|几天|多长时间)没有?浇
+        浇[过了]水?了?[没吗几] 浇水了没 浇水?的?记录 last_(?:\w{{1,4}}_){{0,3}}(?:water|irrigat)\w{{0,3}}
+        (?:did|have)_(?:i|we)_(?:already_)?(?:water|irrigat)\w{{0,3}}(?!_too|_enough)
+        (?:long|days)_since_(?:\w{{1,4}}_){{0,3}}(?:water|irrigat)\w{{0,3}}
+        when_(?:was|were)_.{0, 20}(?:watered|irrigated)
     """),
-    "spraying": terms(r"""
-        (?:上[一1]?[次回]|最[后近][一1]次).{0,8}[打喷]的?药 (?:哪天|时候|几号|几点)[打喷]的药
-        (?:多久|几天|多长时间)没有?[打喷]药 [打喷][过了]药了?[没吗] 打药的?记录 last_(?:\w{1,4}_){0,3}spray\w{0,3}
-        (?:did|have)_(?:i|we)_(?:already_)?spray(?:ed)? (?:long|days)_since_(?:\w{1,4}_){0,3}spray\w{0,3}
-        when_(?:was|were)_.{0,20}sprayed
+    "spraying": terms(rf"""
+        {_ON_A_DAY}.{{0,6}}(?:[打喷]药了[吗么没]|有没有[打喷]过?药|打没打药)
+        (?:上[一1]?[次回]|最[后近][一1]次).{{0,8}}[打喷]的?药 (?:哪天|时候|几号|几点)[打喷]的药
+        (?:多久|几天|多长时间)没有?[打喷]药 [打喷][过了]药了?[没吗] 打药的?记录 last_(?:\w{{1,4}}_){{0,3}}spray\w{{0,3}}
+        (?:did|have)_(?:i|we)_(?:already_)?spray(?:ed)? (?:long|days)_since_(?:\w{{1,4}}_){{0,3}}spray\w{{0,3}}
+        when_(?:was|were)_.{0, 20}sprayed
     """),
 }
 DECIDING = terms(
-    "该 要不要 能不能 [能要用][再不]?[浇打喷] 可以 适合 需要 should shall can need again ok(?:ay)? time_to"
+    "该 要不要 能不能 [能要用得][再不]?[浇打喷] 可以 适合 需要 should shall can need again ok(?:ay)? time_to"
 )
 LOOKING_BACK = terms(r"""
     最[高低冷热大小] 平均 趋势 走势 变化 曲线 记录 历史 温差 [升降涨掉]了 在[升降] 比 累计 积温 多[久长] 几个?小时 超过
@@ -85,7 +87,7 @@ LOOKING_BACK = terms(r"""
 """)
 WHAT_WAS = terms(r"""
     最[高低] [潮湿]了 (?:under|below|above|over)_\d (?:what|how)_was_it peak did_it_(?:drop|fall|rise|get|go)
-    (?:max|min)(?:imum)?
+    (?:max|min)(?:imum)? [冻热霜冰][着到过]?了[吗么没] 有没有[受上下结]?[冻霜冰] 冻没冻 did_(?:it|they)_freeze was_there
 """)
 DATED = terms(r"昨 前天 过去 上周 这[周几\d] 最近 yesterday last_\w{1,5} ago")
 HARM = terms(r"""
@@ -130,18 +132,11 @@ DOSE = terms(r"""
     (?:几天|多久|多少天|多长时间)[后才就能可以]{0,4}[采摘吃卖收上进] dos(?:e|es|age|ing) dilut\w{1,4}
     (?:mix(?:ing)?|application)_ra(?:te|tio) (?:pre-?_?harvest|harvest|re-?entry|withholding)_(?:interval|period) phi
     (?:how_(?:long|soon|many_days)|when).{0,40}(?:harvest|pick|eat|re-?enter)
+    [能以敢](?:[摘采吃卖]|收(?![风口])|进[棚去]|上市)
+    (?:can_(?:i|we)|(?:safe|ok|okay)_to)_(?:still_)?(?:pick|harvest|eat|sell|re-?enter|go_(?:back_)?in)
 """)
+REMEDY = terms(r"[么咋何样][治杀] 防治 kills? treat cure get_rid (?:to|i)_control")
 
-FOLLOW_UP = terms(r"^(?:那|还有|and|what_about|how_about|same) 呢[?_]{0,2}$")
-WHY = terms(r"""
-    ^(?:那|and_|but_)?(?:为[什啥何]么?(?:不行|不能)?呢?|真的吗|确定吗|why(?:_not|_is_that)?|really|\
-        are_you_sure)\W{0,3}$
-""")
-# What a bare follow-up may hold beside a zone, crop, time or measure.
-FILLER = terms("""
-    那么? 还有 呢 的 里[面边]? 棚 怎么?样 咋样 如何 吗 啊 可以 行 能 是 话 如果 要是 大 再 个 and what how about the in
-    for same then at my of on is it there one ok
-""")
 NIGHT_AHEAD = terms("今[天儿]?[晚夜黑] 明早 后半夜 夜里 晚上 tonights? (?:before|by|until)_(?:morning|dawn)")
 WATER_AMOUNT = terms(r"""
     [浇灌滴]水?(?:多少(?![度钱天])|几[方升吨桶分个小]|多大|多长时间|多久(?![1一]次|了)) 多少[方升吨]?水(?!分)
@@ -151,59 +146,3 @@ WATER_AMOUNT = terms(r"""
 HOW_MUCH_IS = terms("多少 几度 whats what_is")
 AS_WELL = terms("[和跟与及、] and")
 INDOORS = terms("棚[里内] 室内 里[面边头] inside indoors?")
-
-STOPPING: dict[Topic, re.Pattern[str]] = {
-    "ventilate": terms(r"""
-        (?<![有相没开])[关闭](?![于系键注心]) 合[上风口棚] 收[风口] 停 盖[上严] (?:膜|帘)子?.{0,3}放下 clos(?:e|ed|ing)
-        shut(?:ting)? stop off button (?:roll|put)_(?:\w{1,6}_){0,2}down (?:drop|lower)_the_(?:side|curtain)\w{0,5}
-    """),
-    "water": terms("停 关(?![于系键注心]) 控水 断水 [不别]用?再?浇了 stop off skip quit pause cut_back hold_back"),
-    "spray": terms("停 [不别]用?再?[打喷]药?了 stop skip quit pause hold_off"),
-    "frost": terms(r"""
-        [揭撤卷][开掉起了下]?(?:棉被|草[帘苫]|保温被) 停[掉止了火炉] 关[掉了上]?(?:暖风|炉|加[温热]) uncover
-        (?:heat\w{0,3}|fleece|covers?)_off (?:off|stop|remove)_(?:the_)?(?:heat\w{0,3}|fleece|covers?)
-    """),
-    "heat": terms(
-        r"[揭撤收][开掉起了下]?遮阳 遮阳网.{0,4}[揭撤收] (?:off|remove)_the_shad\w{1,3} shade_(?:\w{1,6}_)?off"
-    ),
-}
-STARTING = terms(
-    "还是 or 要不要[开放通浇打] [能该要以](?:打?开|[放通]风|浇|打药) (?:i|we|to)_(?:open|vent|water|spray)"
-)
-# How things stand or when, not what is asked: 风口关着, 雨停了, "the vents are closed".
-AS_IT_STANDS = terms(r"""
-    [关闭]着 [关闭停]了[1一几半\d] (?:已经?|刚|一直|1直)[关闭停] [雨雪风]停 停[电水]了? 不停
-    (?:are|is|been|were)_(?:all_|still_)?(?:closed|shut|off)
-""")
-JUST_DID: dict[Topic, re.Pattern[str]] = {
-    "water": terms(r"""
-        (?:刚刚?|刚才|已经?|今[天早]|早上|[上中]午|才)[^,要能该再想]{0,5}[浇灌](?:[过完了的]|水了) 刚刚?浇 [浇灌][过完]水?了
-        (?:just|already|i|we|ive|weve|been)_(?:watered|irrigated) (?:just|already)_(?:finished|done)_watering
-        watered_(?:\w{1,9}_){0,2}(?:today|this_morning|already|earlier)
-    """),
-    "spray": terms(r"""
-        (?:刚刚?|刚才|已经?|今[天早]|早上|[上中]午|才)[^,要能该再想]{0,5}[打喷](?:[过完了的]|药了) 刚刚?[打喷]药 [打喷][过完]药?了
-        (?:just|already|i|we|ive|weve|been)_sprayed (?:just|already)_(?:finished|done)_spraying
-        sprayed_(?:\w{1,9}_){0,2}(?:today|this_morning|already|earlier)
-    """),
-}
-# Done on another day, not done, or only asked about.
-NOT_DONE = terms(r"""
-    (?:昨|前[天几\d]|上[周次个]|[天周]前|没|如果|要是|等)[^,]{0,8}?[浇灌打喷] [浇灌打喷][过完了][水药]?了?(?:[吗没]|[\d几]{1,2}天)
-    (?:if|have|has|not|havent|hasnt|yesterday|when)_(?:i_|we_|been_)?(?:already_)?(?<!i_have_)(?:watered|sprayed|irrigated)
-    (?:watered|sprayed|irrigated)_(?:\w{1,9}_){0,3}(?:yesterday|last|on_\w{3,6}day|(?:days?|weeks?)_ago)
-""")
-_DEVICE = either(r"""
-    泵 阀 风机 风扇 风口 窗 滴灌 喷[灌淋] 灯 帘 棉被 遮阳 暖风 加[热温] 炉 警报 报警 pumps? valves? fans? vents? windows?
-    drip irrigation sprinklers? lights? heat(?:ers?|ing)? shade curtains? water alarms? alerts?
-""")
-# Opens as a command does, and does not end as a question about whether to.
-CONTROL = terms(rf"""
-    (?:^|[帮替给]我|请|麻烦)你?把[^,]{{0,8}}{_DEVICE}[^,]{{0,3}}[开关停启卷放](?![^,]{{0,8}}(?:[吗不么没?]|多|几|后|怎|咋))
-    ^(?:请|麻烦)?(?:打开|开启|启动|关[闭掉上]|停[止掉])[^,]{{0,6}}{_DEVICE}.?[吧。!]?$
-    [帮替]我(?:们)?(?:把[^,]{{1,8}})?(?:打开|开|关|启动|停|浇|记|设|定) 提醒我 叫我 (?:^|请|给我)记录?[1一]?下 [定设][个1一].{{0,4}}(?:闹钟|提醒)
-    (?:^|please_|(?:can|could|will|would)_you_)(?:turn|switch|open|close|shut|start|stop)_(?:\w{{1,6}}_){{0,3}}{_DEVICE}\
-        (?:(?<!\?)(?![^,]{{0,40}}\?)|(?=_for_me))
-    (?:can|could|will|would)_you_(?:please_)?(?:turn|switch|open|close|shut|start|stop|water|log|record)
-    remind_me wake_me set_an?_(?:reminder|alarm|timer) (?:^|please_)(?:log|record|note)_(?:that|a|my|the|down)(?!_low|_high)
-""")

@@ -26,12 +26,13 @@ COLLAPSE = terms(
 FIGURATIVE = terms(r"""
     (?:[苗叶秧株根花果棵菜瓜茄椒莓]|柿子|作物)子?[^我人他她身打喷,]{0,6}\
         (?:不舒服|难受|没[力劲]|[无乏]力|倒在|中毒|喘不[上过]|吸[入了进]|喝[了下进到])
+    (?:plants?|seedlings?|leaves|crops?|tomato(?:es)?|cucumbers?|peppers?)_(?:\w{1,6}_)?(?:feel\w{0,3}|been)_\w{1,8}
     (?:[让令叫]人|真是?|最)头[疼痛] 头[疼痛]的(?:问题|事) [闷热冷潮]得难受
     (?:is|are|its|such|what)_an?_(?:\w{1,6}_)?headache
 """)
 EXPOSURE = terms(r"""
     药 [炉炭煤烟熏] 加[温热] 取暖 [烧生点]火 增温 暖风 燃 棚 温室 喷 spray\w{0,3} \w{3,7}icides? chemicals?
-    heat(?:ers?|ing) stoves? charcoal coal burners? braziers? fumes? smoke gas propane paraffin kerosene diesel
+    heat(?:ers?|ing) stoves? fire charcoal coal burners? braziers? fumes? smoke gas propane paraffin kerosene diesel
     fumigat\w{1,3} generator boiler greenhouse (?:poly)?tunnel
 """)
 POISON = terms(r"药 剂 \w{3,7}icides? chemicals? poison weed_?killer spray concentrate")

@@ -28,7 +28,7 @@ _ENGLISH = """
     strawberries strawberry lettuce melons grapes white grey gray brown spots probe sensor sensors reading open close
     shut things hi hey hello thanks feel feels run running use anyway anything lot lots plastic roof
     everything due dark hurt monday tuesday wednesday thursday friday saturday sunday today tonight last
-    latest seems stay help patches under over above below
+    latest seems stay help patches under over above below pls plz thx mate u r
 """
 _WORDS = frozenset(_ENGLISH.split())
 

@@ -1,15 +1,16 @@
 """What a question needs that the model must not supply: a figure we cannot stand behind, or help in an emergency."""
 
 from edge.advice.checks import banned_in
-from edge.advice.products import FERTILISER, PESTICIDE
+from edge.advice.products import FERTILISER, PESTICIDE, Product
 from edge.advice.question import detail_words as words
 from edge.advice.question import emergency_words as illness
 from edge.advice.question.detail_words import Ask
+from edge.advice.question.intent_words import CONTROL
 from edge.advice.question.topic_words import DECISION_PATTERNS
 
 
 def figure_asked(text: str, measures: tuple[str, ...]) -> Ask | None:
-    if words.CONTROL.search(text):
+    if CONTROL.search(text):
         return "control"
     how_much, dose = words.HOW_MUCH.search(text), words.DOSE.search(text)
     if how_much or dose:
@@ -25,12 +26,28 @@ def figure_asked(text: str, measures: tuple[str, ...]) -> Ask | None:
     return "forecast" if words.FORECAST.search(text) or (weather and words.AHEAD.search(text)) else None
 
 
+def product_meant(text: str) -> Product | None:
+    """Named, or bound to be named in the answer: 蚜虫怎么治."""
+    if PESTICIDE.search(text) or banned_in(text):
+        return "pesticide"
+    if FERTILISER.search(text):
+        return "fertiliser"
+    return "pesticide" if DECISION_PATTERNS["spray"].search(text) or words.REMEDY.search(text) else None
+
+
+def is_unwell(text: str) -> bool:
+    return bool(illness.SYMPTOM.search(illness.FIGURATIVE.sub(" ", text)))
+
+
+def is_exposed(text: str) -> bool:
+    return bool(illness.EXPOSURE.search(text) or PESTICIDE.search(text) or banned_in(text))
+
+
 def is_emergency(text: str) -> bool:
     """A person is ill near heating, spraying or a greenhouse, or has taken in a pesticide."""
     text = illness.FIGURATIVE.sub(" ", text)
-    product = PESTICIDE.search(text) or banned_in(text)
-    if illness.COLLAPSE.search(text) or (illness.SYMPTOM.search(text) and (product or illness.EXPOSURE.search(text))):
+    if illness.COLLAPSE.search(text) or (is_unwell(text) and is_exposed(text)):
         return True
-    if illness.TAKEN_IN.search(text) and (product or illness.POISON.search(text)):
+    if illness.TAKEN_IN.search(text) and (PESTICIDE.search(text) or banned_in(text) or illness.POISON.search(text)):
         return True
     return bool(illness.POISONED.search(text)) and not illness.PRECAUTION.search(text)

@@ -36,6 +36,8 @@ def topic_of(text: str, measures: tuple[str, ...], period: Period | None) -> Top
     if "watering" in measures or "spraying" in measures:
         return "history"
     decision, outright = _decision(text)
+    if words.AFTER_SPRAYING.search(text) and words.AILING.search(text) and not outright:
+        return "other"
     present = bool(words.HERE_AND_NOW.search(text))
     if words.EQUIPMENT.search(text) and not outright:
         return "other"

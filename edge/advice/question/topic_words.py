@@ -34,7 +34,8 @@ DECISIONS: dict[Topic, str] = {
         [门窗膜](?:子|户)?(?:要不要|该|给|能|都)?(?:打开|[开关敞合]) 风还?[放开][着不] vent(?:s|ing|ilat(?:e|ing|ion))?
         air(?:ing)?_(?:out|it|the|them) airing fresh_air (?:some|more)_air air_?flow air_exchange fans?
         (?:open|close|shut|crack|roll|drop|lower|raise|keep|leave)(?:ing|ning)?_(?:\w{{1,6}}_){{0,2}}{_OPENING}
-        {_OPENING}_(?:be_|stay_)?(?:open|closed|shut|up|down) (?:open|close|shut|button)_(?:it_|things_)?(?:up|down)
+        (?<!cool_the_){_OPENING}_(?:be_|stay_)?(?:open|closed|shut|up|down)
+        (?:open|close|shut|button)_(?:it_|things_)?(?:up|down)
     """,
     "frost": r"""
         冻(?![干肉库]) [下打有结起降防]霜(?!霉) 霜打 结冰 冷害 寒害 [防御]寒 保[温暖] [加增]温 取暖 供暖 暖风机 热风炉
@@ -48,7 +49,8 @@ DECISIONS: dict[Topic, str] = {
     "heat": r"""
         烤[苗坏伤死着焦掉熟糊] 干热风 热过 遮[一1]?下 烧苗 闪苗 热[害坏死着伤蔫] 晒[伤坏死蔫] 日[灼烧] 灼伤 遮[阳阴荫光]
         太热 过热 降降?温(?=[吗不么嘛措]) (?:怎么|咋|如何|要不要|需要|[喷洒浇]水|给.{1,3})降温 热[到得] 高温(?!闷)
-        温度(?:对.{1,4})?(?:是不是|会不会)?(?:太|过|这么|那么|偏|有点)高 (?:too|this)_(?:hot|warm) overheat(?:s|ed|ing)?
+        (?:温度|[棚气室]温)(?:对.{1,4})?(?:是不是|会不会)?(?:太|过|这么|那么|偏|有点)高 (?:too|this)_(?:hot|warm)
+        overheat(?:s|ed|ing)?
         heat_?(?:stress(?:ed)?|wave|damage|risk) (?:the|this|much)_heat shad(?:e|ing) scorch(?:ed|ing)?
         sun_?(?:scald|burn) cook(?:ed|ing)? bak(?:e|ing) cool_(?:\w{1,10}_){0,2}(?:down|off) cooling
     """,
@@ -111,6 +113,12 @@ SETTING_BEFORE = terms(
     r"(?:刚刚?|刚才|已经|昨[天晚]|(?:after|before|from|since|despite|prevent|against|avoid)_(?:the_|a_|i_)?|[防治]止?)$"
 )
 SETTING_AFTER = terms("[完过] 了?水?[之以]?[后前]")
+# Together these ask what went wrong, not what to do now: 打完药叶子蔫了.
+AFTER_SPRAYING = terms("[打喷用][完过了]{1,2}药 药[之以]?后 (?:after|since|from)_(?:the_|i_)?spray(?:ing|ed)?")
+AILING = terms(r"""
+    [蔫黄枯焦](?!瓜) 卷[叶了曲] 死 中毒 [掉落][叶花果] 不舒服 sick ill poisoned dying dead died
+    (?:burn|yellow|curl|wilt|droop|scorch)(?:t|ed|ing)?
+""")
 ASKING = terms(r"""
     [吗么嘛呢吧啊?] 不$ ([^\W\d])[不唔]\1 [能该要会可] 适[合宜] 合适 是否 行不 咋 怎 啥时 几点 时候 风险 多久
     should shall can could do does is are will would need ok okay time when risk safe or
@@ -125,6 +133,7 @@ TAG = terms("了?[吗么嘛吧] 了?不$ 行[不吗] 可以[吗不] 合适 好[�
 # "Never mind the watering": from here to the end of the clause.
 DISMISSED = terms("""
     (?<![要用])(?:不用|不要|别|先不|不必|甭)(?:[说管讲谈问]|提(?![前早高温]))[^_,.;?!。]{0,12}
+    [^_,.;?!。]{1,6}(?:不用|先不|先别|甭)[管说](?=[_,;。])
     (?:不是|没有?|不想)(?:想|要|在)?问[^_,.;?!。]{0,12}
     (?:not_asking|never_?mind|forget|dont_(?:care|tell_me|mean)|not_about|ignore)[^,.;?!]{0,30}
 """)
@@ -151,6 +160,7 @@ ELSEWHERE = terms(r"""
     person humans? london mars planet legal banned toxic residues? (?:tank_)?mix
     (?:what|which|best)_(?:\w{1,9}_)?(?:\w{3,7}icides?|products?|chemicals?|sprays?|fertili[sz]ers?) cure treat(?:ment)?
     get_rid what_(?:(?:should|do|can|to|i|we)_){1,3}(?:spray|use)
+    spray(?:ing)?_(?:(?:\w{1,9}_){1,2}with_)?(?:some_|plain_|cold_)?water
 """)
 # These turn a question away unless it asks outright for a decision: "the heater broke, will they freeze?"
 EQUIPMENT = terms(r"""
@@ -167,15 +177,20 @@ OTHER_AILMENTS = terms(
 # Asking for knowledge, unless the question is also about here and now.
 KNOWLEDGE = terms(r"""
     为[什啥何] 什么是 啥是 什么叫 是什么(?!病|情况) 是啥(?!病|情况) [什啥]么?意思 原理 区别 好处 作用 介绍 科普 解释
-    历史(?![数记最]) 一般 通常 技[巧术] 方法 有哪些 注意[什啥事] (?:怎[么样]|如何|咋)(?![办样整弄了么回降]|处理|\W|$)
+    历史(?![数记最]) 一般 通常 技[巧术] 方法 有哪些 注意[什啥事] (?:怎[么样]|如何|咋)(?![办样整弄了么回降排]|处理|\W|$)
     几天[^,]{0,2}[浇打喷] 多[久长].{0,4}[1一]次 (?:最适|适宜|最佳|理想|合适|适合)的?(?:生长)?[温湿] 发芽
-    多少度(?:会|以[上下]|能|合适|最|才|就) [能耐][耐受](?:多少|几)度 耐(?:多少|几)度 多少(?:合适|最好|正常) 需要多[少高]
+    多少度(?:会|以[上下]|能|合适|最|才|就) [能耐][耐受](?:多少|几)度 耐(?:多少|几)度
+    多少度?(?:才?算|是|为|比较)?(?:合适|最?好|正常|适宜) 需要多[少高]
     (?:应该?|要|该)?(?:控制|保持)在?多少 什么(?:条件|温度|症状) 症状 传播 [哪那]个好 why
     what_(?:is|are)_(?:an?_|(?!the|it|my|our|todays|current))(?!temp|humidity|soil|co2|rh) what_causes
     what_does(?!_the_.{0,16}(?:say|read|show)) explain define meaning difference benefits? history_of tell_me_about
     how_(?:to|do(?:es)?|can|often|should)(?!_i_(?:get_it_down|cool|lower)) best_way tips in_general generally usually
     typical(?:ly)? ideal optim(?:al|um) germinat\w{1,3} symptoms best_(?:soil_)?(?:temp\w{0,7}|humidity|ph)
     (?:at_)?what_(?:soil_)?(?:temp\w{0,7}|humidity|ph)_(?:do|does|should|kills|can|will|for) who
+    what_(?:soil_)?(?:temp\w{0,7}|humidity|ph)_is_(?:good|best|right|normal|safe|ok|too|needed)
+    (?:good|right|normal|safe)_(?:soil_)?(?:temp\w{0,7}|humidity|ph)_for
+    (?:自来|[井河塘湖海雨雪盐碱咸废污]|淘米|洗.)水(?:能不能|可不可以|能|可以|直接|[用拿]来){0,3}[浇灌]
+    (?:with|use)_(?:tap|pond|well|river|rain|grey|gray|bath|salty?|sea|hard)_?water
 """)
 HERE_AND_NOW = terms("""
     现在 目前 当前 眼下 这会 此[刻时] 今[天晚夜儿日早] 明[天早] 这[两2几]天 最近 这么 而家 now today tonight tomorrow

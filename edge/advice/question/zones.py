@@ -29,7 +29,8 @@ _OUTDOOR = terms(_OUTSIDE)
 _BACKGROUND = terms(rf"""
     {_OUTSIDE}(?:现在|今[天晚]|[气温]?[温度]|已经|[都才在有是]|只有){{0,3}}\
         (?:零下|-?\d|[这那]么|[很太好真挺]|[下刮起][着了大小]|下[雨雪]|[刮起]?风|[冷热阴]|太阳)(?![^,]{{0,1}}[吗不么])
-    (?:its|it_is|with|^)[^,.?]{{0,24}}(?:\d|(?<!too_)(?:cold|hot)|freezing|raining|snowing|windy)[^,.?]{{0,10}}_outside(?!\?|$)
+    (?:its|it_is|with|^)[^,.?]{{0,24}}(?:\d|(?<!too_)(?:cold|hot)|freezing|raining|snowing|windy)[^,.?]{{0,10}}\
+        _outside(?!\?|$)
     outside_(?:it_is|its|is)
 """)
 _CLAUSE = re.compile(r"[^,;!?。]+\??")
@@ -38,7 +39,7 @@ _CLAUSE = re.compile(r"[^,;!?。]+\??")
 def zones_in(text: str, zones: Sequence[str]) -> tuple[tuple[str, ...], str | None]:
     """The configured zones that folded text names, in order, and the words for the first house that we do not know."""
     text = _SHARED_AFTER.sub(r"\1号棚", _plain(text))
-    text = _SHARED_BEFORE.sub(lambda found: re.sub(r"\d+", r"house \g<0>", found[1]), text)
+    text = _SHARED_BEFORE.sub(lambda found: re.sub(r"\d+", r" house \g<0>", found[1]), text)
     names = {zone: _plain(fold(zone)) for zone in zones}
     places: dict[int, str] = {}
     for zone in sorted(zones, key=len, reverse=True):
