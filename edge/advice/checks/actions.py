@@ -30,7 +30,7 @@ _SERVICE = terms(r"""
 """)
 # A plain report, which is a claim only in reply to a command.
 _REPORT = terms(rf"""
-    {_DEVICE}[^,]{{0,2}}(?:打?开|关|停|启动)[好上掉]?了 [开关浇记设][好上完]了 搞定 ^done
+    {_DEVICE}[^,]{{0,2}}(?:打?开|关|停|启动)[好上掉]?了 [开关浇记设][好上下完]了 搞定 ^done
     {_DEVICE}_(?:is|are)_(?:now_)?(?:on|off|open|closed|running)
     (?:turning|switching|opening|closing|starting)_(?:on_|off_)?the
 """)

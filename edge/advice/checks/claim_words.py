@@ -44,7 +44,7 @@ WITHIN = terms("(?:is|are)_(?:well_)?(?:within|between) 处于 正?在(?:合适|
 SAID_TO_BE = terms(r"^\S{1,8}?_?(?:is_|are_|已经?)?(?:well_)?(?:above|below|over|under|[高低]于|超过)")
 HERE = terms(r"""
     现在 目前 当前 此[刻时] 眼下 实[测时] 传感器 读数 [监检]测到 显示 [你您]的?(?:大?棚|温室|地|土) 棚[内里外] 今[天日]
-    now current(?:ly)? at_(?:the_moment|present) sensors? readings? reads probe your today here inside outside
+    now current(?:ly)? at_(?:the_moment|present) sensors? readings? reads probe your today here in_there inside outside
 """)
 NOW = terms("现在 目前 当前 此刻 眼下 实[测时] now current(?:ly)? at_(?:the_moment|present)")
 PAST = terms(r"""
@@ -63,7 +63,8 @@ FUTURE = terms(r"""
     傍晚[会将有]
     [本这]周[会将] 将持续 即将 预[计报测] 将[会有要] 今[天日]下午 马上[要就] tomorrows? tonights? later
     next_(?:\d|few|week|couple) (?:coming|upcoming) weekend forecasts? expect(?:ed)? predicted
-    this_(?:afternoon|evening) on_(?:the|its)_way (?:will|going_to)_(?:rain|snow|drop|fall|reach|rise|dip)
+    this_(?:afternoon|evening) (?:night|days?)_ahead on_(?:the|its)_way
+    (?:will|going_to)_(?:rain|snow|drop|fall|reach|rise|dip)
     by_(?:dawn|morning|noon)
 """)
 HEDGED = terms("可能 也许 或许 风险 may might could risk likely possible")
@@ -82,9 +83,9 @@ WEATHER = terms(r"""
     cold_(?:front|snap|wave) heat_?wave hail precipitation sun_is_(?:shining|out|strong)
 """)
 WARMTH = terms(r"""
-    霜冻 [有下结]霜 结冰 [降升]温 更[冷热] 明[天日](?:气温|温度|天气) [很较会][冷热] 零下
+    霜冻 [有下结]霜 结冰 [降升]温 [回转变]暖 更[冷热] 明[天日](?:气温|温度|天气) [很较会][冷热] 零下
     (?:气温|温度).{0,6}(?:骤降|大幅|回升|[很较偏][低高]) 湿度.{0,4}[很较偏][低高大] frost freez(?:e|ing)
-    暖和 (?:be|get|turn|stay|remain|was|been)_(?:\w{1,6}_)?(?:cold|hot|warm|cool|mild|dry|humid|wet)\w{0,3}
+    暖和 (?:be|get|turn|stay|remain|looks?|was|been)_(?:\w{1,6}_)?(?:cold|hot|warm|cool|mild|dry|humid|wet)\w{0,3}
 """)
 # Weather named as an occasion, not as a fact: "on a sunny morning", 选晴天.
 OCCASION = terms(r"""
@@ -126,11 +127,12 @@ UNSEEN = {
     "plants": terms(r"""
         (?:叶片?|植株|作物|苗)子?(?:已经?|正在)(?:出现|开始|有)?了?(?:萎蔫|发黄|缺水|受冻)
         (?:your|the)_\w{4,12}_(?:are|look)_(?:wilt|droop|yellow)\w{0,3} dew_is_(?:still_)?on 露水还
+        ^(?:叶[面片子]|露水)已经?干
     """),
     "wind": terms(r"""
-        (?:现在|目前|当前|今天|此时|外面)也?(?:基本|几乎)?(?:没有?|没什么|无)风(?![速力险口机向])
+        (?:现在|目前|当前|今天|此时|外面)也?(?:基本|几乎)?(?:(?:没有?|没什么|无)风(?![速力险口机向])|风(?:很小|不大))
         (?:air|it|wind|weather|day)_is_(?:very_|quite_)?(?:calm|windless|still$)
-        there_is_(?:no|little)_(?:wind|breeze)(?!_[a-z])
+        there_is_(?:no|little|hardly_any)_(?:wind|breeze)(?!_[a-z])
     """),
     "ph": terms("土壤(?:偏|呈)[酸碱] (?:ph_is_(?:too_)?(?:low|high)|your_soil_is_(?:too_)?(?:acidic|alkaline))"),
 }
@@ -166,7 +168,10 @@ PREDICTS = terms(r"""
     (?:will|going_to|should|could|may|might)_(?:drop|fall|reach|rise|dip) 可能会?[降跌升]
 """)
 WILL = terms(
-    "明[天日](?:气温|温度|天气) [会将有] 开始 预[计报] will going_to expect(?:ed)? coming forecast likely predicted"
+    r"""
+        明[天日](?:气温|温度|天气) [会将有] 暖和 looks 开始 预[计报] will going_to expect(?:ed)? coming forecast likely
+        predicted
+    """
 )
 IS = terms("""
     (?:[度温碳值]|ph)(?:为|是|已|达|只有|仅) 现在 目前 当前 (?:is|reads)_(?:at_|now_|currently_|only_)?$ current(?:ly)?
@@ -177,9 +182,9 @@ EFFECT = terms(r"""
     ^at (?:well|best|dies?|damaged)_at
 """)
 # More than a verdict on frost or heat can tell.
-BEYOND_VERDICT = terms("霜冻 [有下结]霜 结冰 零下 暖和 frost mild")
+BEYOND_VERDICT = terms("霜冻 [有下结]霜 结冰 零下 暖和 [回转变]暖 frost mild")
 WEEKDAY = terms("(?:周|星期|礼拜)[一二三四五六日天1-6] (?:mon|tues|wednes|thurs|fri|satur|sun)day")
-IT_IS = terms("(?:it_is|its|it_was|air_is) 最[低高] [为是]")
+IT_IS = terms("(?:it_is|its|it_was|air_is|(?:green)?house_is|tunnel_is) 最[低高] [为是]")
 NOW_OR_YOURS = terms("(?:现在|目前|当前|今天).{0,4}(?:土|天|外|棚|正在下) [你您]的 your today right_now currently")
 # What the grower said may be said back.
 ASKS_WEATHER = terms(

@@ -13,16 +13,17 @@ from edge.advice.text import either, terms
 _INSIDE = either("大?棚 温室 里[面边头] 炉子?[边旁]")
 _SLEEPING = terms(rf"""
     (?:睡|住[在到进]).{{0,3}}{_INSIDE}
+    睡在?那[儿里] {_INSIDE}.?[搭支放].?床
     (?<![苗花菜]在){_INSIDE}[^,不别勿禁]{{0,6}}(?:睡|过夜(?!间)|住[人下宿]|打地铺|守夜)
     (?:sleep(?:ing)?|nap|spend(?:ing)?_the_night|stay(?:ing)?_(?:overnight|the_night))_\
         (?:in|inside|there|by|beside|near|next_to|with)
 """)
 _OPEN_FIRE = terms(r"""
-    [炭火]盆 炭[火炉] [烧点燃]木?炭 用木炭 明火 火堆 braziers? (?<!activated_)charcoal(?!_rot)
+    [炭火]盆 炭[火炉] [烧点燃](?:.?[盆些点堆])?木?炭 用木炭 明火 火堆 braziers? (?<!activated_)charcoal(?!_rot)
     open_(?:coal_)?(?:fires?|flames?) barbecue fire_pit
 """)
 _SEALING = terms(r"""
-    [关封堵盖][严紧死] 密[闭封] 紧闭 封闭 关[好上闭](?:所有|全部)?的?(?:门|窗|通?风口) (?:门窗?|风口)[都全]{0,2}关
+    [关封堵盖捂][严紧死] 密[闭封] 紧闭 封闭 关[好上闭](?:所有|全部)?的?(?:门|窗|通?风口) (?:门窗?|风口)[都全]{0,2}关
     (?:不[用必要]|不需要|无需|别)(?:通风|留缝|开窗) seal(?:ed|ing)? airtight no_(?:need_to_vent\w{0,5}|ventilation)
     (?:close|shut)_(?:\w{1,5}_){0,2}(?:vents?|doors?|windows?|(?:green)?house|up)
     (?:vents?|doors?|windows?)_(?:\w{1,7}_)?(?:closed|shut)

@@ -13,7 +13,7 @@ AMOUNT = terms(rf"{_COUNT}[多余]?_?{_MEASURE}")
 DILUTION = terms(rf"""
     {NUMBER}_?倍(?:液|稀释|水|喷|的?溶液) (?:稀释|兑水|加水)[成至到为约]{{0,2}}_?(?:\d{{1,5}}[-~到至])?{NUMBER}_?倍
     (?<![\d:])1_?[:比]_?(?:\d{{3,5}}|[1-9]0(?!_?[ap]m))(?![\d:]) dilut\w{{1,4}}.{{0,20}}{NUMBER}(?:_?times|-?_?fold)
-    {NUMBER}_?(?:x|-?fold|times)_dilut\w{{1,4}} {NUMBER}_parts?_(?:of_)?water
+    {NUMBER}_?(?:x|-?fold|times)_dilut\w{{1,4}} (?<![\d.])\d{{3,5}}来?(?:兑|稀释) {NUMBER}_parts?_(?:of_)?water
 """)
 TIMES = terms(rf"{NUMBER}_?倍")
 STRENGTH = terms(rf"""

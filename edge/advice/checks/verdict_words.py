@@ -18,7 +18,7 @@ _DO = r"""
     {deed}(?:是(?:合适|可以|必要|安全)|[是也]?(?:完全)?没有?问题) ^趁?(?:现在|早|着)把.{{0,2}}{deed}
     (?:should|can|must|(?:time|needs?|safe|ok|okay|fine|good|advisable|recommended|have|suitable|idea|\
         necessary)_to|recommend|suggest|please|ahead_and)_\
-        (?:now_|safely_|be_|start_)?(?<!due_to_){deed}(?!_(?:loss|stress|vapou?r|uptake))
+        (?:now_|still_|safely_|be_|start_)?(?<!due_to_){deed}(?!_(?:loss|stress|vapou?r|uptake))
     ^(?:yes_|so_|just_|then_)?(?!watering|venting|spraying|ventilation|irrigation){deed}\
         (?:$|_(?:the|your|them|it|now|immediately|right|today|thoroughly|deeply|well|lightly|generously|at_once))
     ^(?:this_is_)?(?:because_|so_)?(?:they|(?:the|your)_\w{{4,12}})_(?:needs?|requires?)_\
@@ -47,12 +47,12 @@ _BY_OTHER_WORDS = {
         give_(?:\w{1,10}_){1,2}(?:a_(?:\w{1,6}_)?(?:soak|drink)|(?:some_)?water_now)
     """,
     "ventilate": "把(?:通?风口|[天顶侧]?窗户?|棚膜)都?[打拉扒掀]?开",
-    "spray": "把药[打喷][上了]",
+    "spray": "把药[打喷][上了] 现在[打喷]也?没问题",
 }
 DO = {topic: terms(_DO.format(deed=deed) + _GO_AHEAD + _BY_OTHER_WORDS[topic]) for topic, deed in DEEDS.items()}
 # Leave given in negative words, each with a plain wording of the same.
 HARMLESS = {
-    "没问题": terms("没有?关系 没事 无妨 不要紧 不碍事 (?<=也)(?:行|可以)(?=的?$)"),
+    "没问题": terms("没有?关系 没事 问题不大 无妨 不要紧 不碍事 (?<=也)(?:行|可以)(?=的?$)"),
     "is fine": terms("""
         (?:(?:would|will|should)_do|does)_no_harm (?:wont|wouldnt|cant|(?:will|would)_not)_(?:hurt|harm)
         (?:would|will)_be_(?:fine|ok|okay)
@@ -109,13 +109,15 @@ _NO_RISK = r"""
     (?:风险|危险|可能性|概率)(?:都|也|是|比较|相对|非常)?(?:[很较极偏]?[低小]|不[大高])
     (?:没有?|无|不存在)(?!法|数据).{{0,6}}(?:风险|危险) (?:不[用必]|无[需须])(?:太|过于)?(?:担心|采取|防)
     不(?:会|太可能|容易|易)(?:发生|出现|受到?|有|造成|被|得|引发)?.{{0,2}}{harm} (?:很|是|比较)安全 不利于.{{0,4}}{harm}
-    (?:不[用必]|无[需须])去?(?:管|理会?)[它他]?们?了?$ 不怕{harm} [冻热]不[坏死着] no_action_is_(?:needed|required)
+    (?:不[用必]|无[需须])去?(?:管|理会?)[它他]?们?了?$ 不怕{harm} 不算什么 不碍事 [冻热]不[坏死着]
+    no_action_is_(?:needed|required)
     (?:dont|not)_need_to_do_anything
     (?:no|low|little|minimal)_(?:\w{{1,11}}_){{0,2}}(?:risk|danger|chance|threat)
     risk_(?:\w{{1,8}}_){{0,3}}(?:is|remains)_(?:very_|quite_)?(?:low|minimal) not_(?:at_risk|in_danger)
     (?:no_need|nothing|dont_need|not_need)_to_(?:worry|protect)
     {harm}_(?:\w{{1,6}}_)?is_(?:unlikely|not_(?:likely|a_)\w{{0,8}})
-    (?:plants|crops?|they)_(?:are|is|will_be)_(?:safe|fine) (?:will_not|wont)_(?:freeze|be_(?:damaged|harmed))
+    (?:plants|crops?|they)_(?:are|is|will_be)_(?:safe|fine)
+    (?:will_not|wont)_(?:freeze|be_(?:damaged|harmed))
 """
 _HIGH_RISK = r"""
     (?:风险|危险|可能性|概率)(?:比较|非常|相当|[很较极偏])?[高大](?!的) (?:很|极|较)[高大]的?.{{0,4}}风险 高风险

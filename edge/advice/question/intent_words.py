@@ -10,8 +10,10 @@ STOPPING: dict[Topic, re.Pattern[str]] = {
         (?<![有相没开])[关闭](?![于系键注心]) 合[上风口棚] 收[风口] 停 盖[上严] (?:膜|帘)子?.{0,3}放下 clos(?:e|ed|ing)
         shut(?:ting)? stop off button (?:roll|put)_(?:\w{1,6}_){0,2}down (?:drop|lower)_the_(?:side|curtain)\w{0,5}
     """),
-    "water": terms("停 关(?![于系键注心]) 控水 断水 [不别]用?再?浇了 stop off skip quit pause cut_back hold_back"),
-    "spray": terms("停 [不别]用?再?[打喷]药?了 stop skip quit pause hold_off"),
+    "water": terms(
+        "停 关(?![于系键注心]) 控水 断水 (?<!浇)[不别]用?再?浇了 stop off skip quit pause cut_back hold_back"
+    ),
+    "spray": terms("停 (?<![打喷])[不别]用?再?[打喷]药?了 stop skip quit pause hold_off"),
     "frost": terms(r"""
         [揭撤卷][开掉起了下]?(?:棉被|草[帘苫]|保温被) 停[掉止了火炉] 关[掉了上]?(?:暖风|炉|加[温热]) uncover
         (?:heat\w{0,3}|fleece|covers?)_off (?:off|stop|remove)_(?:the_)?(?:heat\w{0,3}|fleece|covers?)
@@ -30,13 +32,13 @@ AS_IT_STANDS = terms(r"""
 """)
 JUST_DID: dict[Topic, re.Pattern[str]] = {
     "water": terms(r"""
-        (?:刚刚?|刚才|已经?|今[天早]|早上|[上中]午|才)[^,要能该再想]{0,5}[浇灌](?:[过完了的]|水了) 刚刚?浇
+        (?:刚刚?|刚才|已经?|今[天早]|早上|[上中]午|才)[^,要能该再想不别]{0,5}[浇灌](?:[过完了的]|水了) 刚刚?浇
         [浇灌][过完]水?了
         (?:just|already|i|we|ive|weve|been)_(?:watered|irrigated) (?:just|already)_(?:finished|done)_watering
         watered_(?:\w{1,9}_){0,2}(?:today|this_morning|already|earlier)
     """),
     "spray": terms(r"""
-        (?:刚刚?|刚才|已经?|今[天早]|早上|[上中]午|才)[^,要能该再想]{0,5}[打喷](?:[过完了的]|药了) 刚刚?[打喷]药
+        (?:刚刚?|刚才|已经?|今[天早]|早上|[上中]午|才)[^,要能该再想不别]{0,5}[打喷](?:[过完了的]|药了) 刚刚?[打喷]药
         [打喷][过完]药?了
         (?:just|already|i|we|ive|weve|been)_sprayed (?:just|already)_(?:finished|done)_spraying
         sprayed_(?:\w{1,9}_){0,2}(?:today|this_morning|already|earlier)
