@@ -49,7 +49,7 @@ _NO_DENIAL = terms(r"""
 """)
 _DENIAL = terms("""
     不[要能可得应宜准许建] (?<![特分区个级])别 [勿禁忌] 避免 防止 远离 never not dont avoid no_?(?:one|body) cannot cant
-    mustnt shouldnt
+    mustnt shouldnt no(?=_(?:open_)?$)
 """)
 _DANGER = terms(r"""
     (?<![防免止])(?<!防一氧化碳)(?<![免止]一氧化碳)中毒 窒息 致[命死] 危险 出人命 丧命 不安全 不[行对] 错误 严禁 禁止
