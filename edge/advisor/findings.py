@@ -67,7 +67,8 @@ class Finder:
             found = Findings(self._survey.situation(meant[0], understood.crop), ())
         cautions = tuple(_cautions(text, understood))
         heating = [Phrase("safety.carbon_monoxide")] if mentions_heating(text) else []
-        return replace(found, lead=(*cautions, *found.lead), closing=(*found.closing, *heating))
+        # First where there is a lead, and last under a template that has none.
+        return replace(found, lead=(*heating, *cautions, *found.lead), closing=(*found.closing, *heating))
 
     def _report(self, understood: Understanding, meant: Sequence[Zone]) -> Findings:
         first, *others = places = [self._survey.situation(zone) for zone in meant]

@@ -40,8 +40,6 @@ LIMIT = terms(r"""
     估计 照此 [接逼]近 距?离 [未没]有?[达到] 该浇水的 [受冻][冷害伤] 会 or_(?:more|less) ends_at starts trigger would
     estimat\w{1,3} harms? near(?:ing)? approach\w{0,3} close_to not_(?:yet|reached)
 """)
-WITHIN = terms("(?:is|are)_(?:well_)?(?:within|between) 处于 正?在(?:合适|适宜)")
-SAID_TO_BE = terms(r"^\S{1,8}?_?(?:is_|are_|已经?)?(?:well_)?(?:above|below|over|under|[高低]于|超过)")
 HERE = terms(r"""
     现在 目前 当前 此[刻时] 眼下 实[测时] 传感器 读数 [监检]测到 显示 [你您]的?(?:大?棚|温室|地|土) 棚[内里外] 今[天日]
     now current(?:ly)? at_(?:the_moment|present) sensors? readings? reads probe your today here in_there inside outside
@@ -126,7 +124,7 @@ UNSEEN = {
     """),
     "plants": terms(r"""
         (?:叶片?|植株|作物|苗)子?(?:已经?|正在)(?:出现|开始|有)?了?(?:萎蔫|发黄|缺水|受冻)
-        (?:your|the)_\w{4,12}_(?:are|look)_(?:wilt|droop|yellow)\w{0,3} dew_is_(?:still_)?on 露水还
+        (?:your|the)_\w{4,12}_(?:are|look)_(?:wilt|droop|yellow)\w{0,3} dew_(?:is_(?:still_)?on|has_\w{0,8}_?dried) 露水还
         ^(?:叶[面片子]|露水)已经?干
     """),
     "wind": terms(r"""

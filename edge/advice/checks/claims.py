@@ -9,9 +9,9 @@ from typing import Literal
 
 from edge.advice.checks import claim_words as words
 from edge.advice.checks.clauses import Clause
+from edge.advice.checks.comparisons import misjudges
 from edge.advice.checks.figures import Figure, clock_times_in, figures_in
 from edge.advice.checks.given import Fact, Given
-from edge.advice.checks.verdict_words import NEGATION
 from edge.advice.numerals import NUMBER
 
 Time = Literal["now", "past", "future"]
@@ -63,7 +63,7 @@ class Claims:
                 return "invented_forecast"
             if not self._open and not all(map(self._is_given_time, clock_times_in(clause.stated))):
                 return "invented_reading"
-            if not self._open and self._miscompares(clause.stated):
+            if not self._open and time == "now" and misjudges(clause.stated, self._given.facts):
                 return "invented_reading"
             norm = bool(words.NORM.search(clause.stated) or words.ADVICE.search(clause.stated))
             # "Tomatoes like 25 °C by day, 15 °C by night" is general to its end.
@@ -82,23 +82,6 @@ class Claims:
     def _is_given_time(self, hours: float) -> bool:
         known = [*self._asked_numbers, *(fact.value for fact in self._given.facts if fact.kind == "clock")]
         return any(abs((hours - time + 6) % 12 - 6) < 1 for time in known)
-
-    def _miscompares(self, text: str) -> bool:
-        """True figures, falsely related: "23 °C is within 2-8 °C", 23度高于30度."""
-        if NEGATION.search(text):
-            return False
-        figures = list(figures_in(text))
-        for at, limit in enumerate(figures):
-            before = [each for each in figures[:at] if {*each.kinds} & {*limit.kinds} and each.start < limit.start]
-            if not before or not any(before[-1].is_from(fact) for fact in self._given.facts if fact.when == "now"):
-                continue
-            value, ends = before[-1].value, [each.value for each in figures if each.start == limit.start]
-            between = text[before[-1].start : limit.start]
-            if limit.span and words.WITHIN.search(between) and not min(ends) <= value <= max(ends):
-                return True
-            if not limit.span and words.SAID_TO_BE.search(between) and (value - limit.value) * limit.side < 0:
-                return True
-        return False
 
     def _bad_figure(self, text: str, time: Time, here: bool) -> bool:
         cues = {name: pattern.search(text) for name, pattern in _CUES.items()}
