@@ -31,7 +31,7 @@ from edge.runtimes.cpu import Cpu
 from sensors.simulation import greenhouse
 from tests.support.situations import SHOUGUANG, Staged, air, at
 
-WEEKS = ("2027-01-18", "2027-07-12")
+WEEKS = ("2027-01-25", "2027-07-19")
 ASKED = (
     ("09:30", "现在适合浇水吗", "Is now a good time to water?"),
     ("17:40", "现在能浇水吗", "Should I water now?"),
@@ -109,7 +109,9 @@ def run(arm: Callable[[Staged, str, Recorded], str], model: Recorded) -> Iterato
             "question": question,
             "verdict": plan.findings.call,
             "shown": shown,
-            "sentences": [{"text": each, "shown": each in models_part, "fault": checker.check(each)} for each in sentences],
+            "sentences": [
+                {"text": each, "shown": each in models_part, "fault": checker.check(each)} for each in sentences
+            ],
             "tokens": model.tokens,
             "seconds": seconds,
         }

@@ -124,8 +124,8 @@ UNSEEN = {
     """),
     "plants": terms(r"""
         (?:叶片?|植株|作物|苗)子?(?:已经?|正在)(?:出现|开始|有)?了?(?:萎蔫|发黄|缺水|受冻)
-        (?:your|the)_\w{4,12}_(?:are|look)_(?:wilt|droop|yellow)\w{0,3} dew_(?:is_(?:still_)?on|has_\w{0,8}_?dried) 露水还
-        ^(?:叶[面片子]|露水)已经?干
+        (?:your|the)_\w{4,12}_(?:are|look)_(?:wilt|droop|yellow)\w{0,3}
+        dew_(?:is_(?:still_)?on|has_already_dried) 露水还 ^(?:叶[面片子]|露水)已经?干
     """),
     "wind": terms(r"""
         (?:现在|目前|当前|今天|此时|外面)也?(?:基本|几乎)?(?:(?:没有?|没什么|无)风(?![速力险口机向])|风(?:很小|不大))
