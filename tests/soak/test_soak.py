@@ -26,6 +26,6 @@ def test_every_question_is_accounted_for_through_every_fault(tmp_path_factory, r
     assert report.outcomes["asked"] == 300
     assert report.outcomes["ok: by model"] > 0
     assert report.outcomes["error: malformed"] == 30
-    for fault in report.not_planted:
-        assert not os.environ.get("CI"), f"not planted: {fault}"
-        warnings.warn(f"not planted: {fault}", stacklevel=1)
+    if report.not_planted:
+        object_to = pytest.fail if os.environ.get("CI") else warnings.warn
+        object_to(f"not planted: {sorted(report.not_planted)}")
