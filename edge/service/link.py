@@ -153,6 +153,8 @@ class Link:
             self._unacknowledged.clear()
             client.disconnect()
             network.join(1)
+            if not network.is_alive():
+                client._reset_sockets()  # paho has no close, and leaves its wake-up pair to the garbage collector
 
     def _work_until(self, done: Callable[[], bool], limit_s: float = float("inf")) -> None:
         deadline = time.monotonic() + limit_s
