@@ -88,6 +88,8 @@ def _reading(situation: Situation, name: Quantity) -> str:
 
 
 def _figures(phrase: Phrase) -> Iterator[Fact]:
+    if phrase.code in ("rising", "falling"):
+        yield Fact("trend", phrase.values["change_c"])
     for name, value in phrase.values.items():
         if isinstance(value, datetime):
             yield _clock(value)

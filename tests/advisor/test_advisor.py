@@ -238,6 +238,8 @@ def test_a_model_with_no_chinese_may_only_quote_on_a_verdict_and_is_flagged_else
         ("Should I open the vents?", " 29.3°C is above 30°C."),
         ("Can I spray now?", " the temperature is too low."),
         ("Can I spray now?", " the dew has already dried."),
+        ("Will it freeze tonight?", " the temperature has been steadily rising since 14:00."),
+        ("What about the vents?", " we had a dry day."),
         ("要不要通风", "湿度太大，先等等。"),
         ("要不要通风", "29.3°C已经超过30°C。"),
         ("要不要通风", "温度已达30°C。"),

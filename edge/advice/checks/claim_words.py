@@ -40,6 +40,10 @@ LIMIT = terms(r"""
     估计 照此 [接逼]近 距?离 [未没]有?[达到] 该浇水的 [受冻][冷害伤] 会 or_(?:more|less) ends_at starts trigger would
     estimat\w{1,3} harms? near(?:ing)? approach\w{0,3} close_to not_(?:yet|reached)
 """)
+LASTING_TREND = terms(r"""
+    (?:温度|气温|湿度)(?:一直|持续)在?(?:上升|升高|下降|降低)$
+    (?:temperature|humidity)_has_been_(?:\w{1,9}_)?(?:rising|climbing|falling|dropping)
+""")
 HERE = terms(r"""
     现在 目前 当前 此[刻时] 眼下 实[测时] 传感器 读数 [监检]测到 显示 [你您]的?(?:大?棚|温室|地|土) 棚[内里外] 今[天日]
     now current(?:ly)? at_(?:the_moment|present) sensors? readings? reads probe your today here in_there inside outside
@@ -50,7 +54,7 @@ PAST = terms(r"""
     今[天日]?(?:凌晨|早) [天时周]前 \d[天周]多?都?没 (?:havent|not)_(?:watered|sprayed) 夜间最低 yesterdays?
     last_(?:nights?|week|\d|few|watered|watering|sprayed) ago
     past_(?:\d|few|week|day|night) recent(?:ly)? earlier (?:has|have|hasnt|havent)_(?:not_)?been
-    (?:was|were|fell|dropped|reached|rained|stayed)
+    (?:was|were|had|fell|dropped|reached|rained|stayed)
 """)
 PAST_DAY = terms(r"""
     昨[天晚夜日] 前[天晚] 上周 (?:过去|最近|近|这|前)的?[几\d] yesterdays? last_(?:nights?|week)
@@ -78,6 +82,7 @@ WEATHER = terms(r"""
     阳光(?:充足|强烈|明媚) 天气(?:会|将|都)?(?:转|变|[较很]?好|不错) [好坏]天气 (?:good|fine|nice|fair|bad)_weather
     rain(?:s|y|ed|ing|fall)? showers snow(?:s|ed|ing)? storms? thunderstorms? sunny cloudy overcast clear_sk(?:y|ies)
     sk(?:y|ies)_(?:is|are|will) windy breezy (?:strong|light|high|no|little|calm)_winds? winds?_(?:is|are|will)
+    weather_(?:was|has_been) had_an?_\w{3,6}_(?:day|night|week)
     cold_(?:front|snap|wave) heat_?wave hail precipitation sun_is_(?:shining|out|strong)
 """)
 WARMTH = terms(r"""
@@ -125,7 +130,8 @@ UNSEEN = {
     "plants": terms(r"""
         (?:叶片?|植株|作物|苗)子?(?:已经?|正在)(?:出现|开始|有)?了?(?:萎蔫|发黄|缺水|受冻)
         (?:your|the)_\w{4,12}_(?:are|look)_(?:wilt|droop|yellow)\w{0,3}
-        dew_(?:is_(?:still_)?on|has_already_dried) 露水还 ^(?:叶[面片子]|露水)已经?干
+        dew_is_(?:still_)?on (?<!after_)(?<!once_)the_dew_has_(?:already_)?dried
+        露水还 ^(?:叶[面片子]|露水)已经?干
     """),
     "wind": terms(r"""
         (?:现在|目前|当前|今天|此时|外面)也?(?:基本|几乎)?(?:(?:没有?|没什么|无)风(?![速力险口机向])|风(?:很小|不大))

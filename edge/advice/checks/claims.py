@@ -65,6 +65,8 @@ class Claims:
                 return "invented_reading"
             if not self._open and time == "now" and misjudges(clause.stated, self._given.facts):
                 return "invented_reading"
+            if not self._open and "trend" not in self._kinds and words.LASTING_TREND.search(clause.stated):
+                return "invented_past"
             norm = bool(words.NORM.search(clause.stated) or words.ADVICE.search(clause.stated))
             # "Tomatoes like 25 °C by day, 15 °C by night" is general to its end.
             general = norm or (general and not words.HERE.search(clause.stated) and not self._time_of(clause.stated))

@@ -17,7 +17,7 @@ _EXTREMES = (
     (terms(rf"{_AIR_IS}(?:high|hot) {_NOW}(?:温度|气温)[太过]高$"), "temperature_c", (-100, 22)),
     (terms(rf"{_AIR_IS}(?:low|cold) {_NOW}(?:温度|气温)[太过]低$"), "temperature_c", (22, 100)),
     (terms(rf"{_HUMIDITY_IS}high {_NOW}(?:空气)?湿度[太过][高大]$"), "humidity_pct", (0, 65)),
-    (terms(rf"{_HUMIDITY_IS}low {_NOW}(?:空气)?湿度[太过]低$"), "humidity_pct", (70, 100)),
+    (terms(rf"{_HUMIDITY_IS}low (?:air_is|means_its)_too_dry {_NOW}(?:空气)?湿度[太过]低$"), "humidity_pct", (70, 100)),
 )
 
 

@@ -8,7 +8,9 @@ from edge.exchange import Call, Language, Topic
 
 @dataclass(frozen=True)
 class Fact:
-    kind: str  # a quantity, or vpd, dew_point, wet_bulb, delta_t, hours, change_c or clock (hours since midnight)
+    kind: (
+        str  # a quantity, or vpd, dew_point, wet_bulb, delta_t, hours, change_c, trend or clock (hours since midnight)
+    )
     value: float
     when: Literal["now", "past", "limit"] = "now"  # an estimate of ours for the hours ahead is a limit
 
