@@ -5,14 +5,12 @@ import threading
 from dataclasses import replace
 
 from edge.advice.checks import Checker
-from edge.advice.overlap import share
 from edge.advisor.editor import Editor
 from edge.advisor.findings import Findings
 from edge.advisor.plan import ModelRun
 from edge.errors import ModelError
 from edge.generation import Outcome, generate
 from edge.runtimes.base import KnowsItsVocabulary
-from edge.wording import word
 
 log = logging.getLogger(__name__)
 
@@ -49,12 +47,10 @@ class ModelTurn:
         return outcome, list(dict.fromkeys(codes))
 
     def _check(self, sentence: str, opening: str) -> str | None:
-        findings, given = self._findings, self._run.given
-        if (fault := self._checker.check(sentence, opening)) or not (given.grounded and findings.lead):
-            return fault
-        # A model with no Chinese writes nonsense that no rule can tell from sense, so after us it may only quote.
-        ours = word(given.language, *findings.reasons, *([findings.action] if findings.action else []))
-        return "gibberish" if self._lacks_the_language() and share(sentence, ours) < 0.95 else None
+        # A model with no Chinese writes nonsense that no rule can tell from sense. Where we have spoken, it may not.
+        if self._run.given.grounded and self._findings.lead and self._lacks_the_language():
+            return "gibberish"
+        return self._checker.check(sentence, opening)
 
     def _lacks_the_language(self) -> bool:
         runtime = self._run.runtime

@@ -222,7 +222,7 @@ def test_a_model_that_only_echoes_the_verdict_adds_nothing():
     assert (reply.answer, reply.source) == (Staged(now=at("20:00")).ask("water now?").answer, "rules")
 
 
-def test_a_model_with_no_chinese_may_only_quote_on_a_verdict_and_is_flagged_elsewhere():
+def test_a_model_with_no_chinese_is_not_heard_on_a_verdict_and_is_flagged_elsewhere():
     model = Scripted("浇水会温度变化，而土壤探头的程度不够精心。")
     model.has_chinese = lambda: False
     assert Staged(runtime=model).ask(WATER).answer == Staged().ask(WATER).answer
@@ -240,6 +240,7 @@ def test_a_model_with_no_chinese_may_only_quote_on_a_verdict_and_is_flagged_else
         ("Can I spray now?", " the dew has already dried."),
         ("Will it freeze tonight?", " the temperature has been steadily rising since 14:00."),
         ("What about the vents?", " we had a dry day."),
+        ("Should I open the vents?", "Open up the vents and let the heat out."),
         ("要不要通风", "湿度太大，先等等。"),
         ("要不要通风", "29.3°C已经超过30°C。"),
         ("要不要通风", "温度已达30°C。"),

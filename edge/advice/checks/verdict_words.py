@@ -20,7 +20,7 @@ _DO = r"""
         necessary)_to|recommend|suggest|please|ahead_and)_\
         (?:now_|still_|safely_|be_|start_)?(?<!due_to_){deed}(?!_(?:loss|stress|vapou?r|uptake))
     ^(?:yes_|so_|just_|then_)?(?!watering|venting|spraying|ventilation|irrigation){deed}\
-        (?:$|_(?:the|your|them|it|now|immediately|right|today|thoroughly|deeply|well|lightly|generously|at_once))
+        (?:$|_(?:and|the|your|them|it|now|immediately|right|today|thoroughly|deeply|well|lightly|generously|at_once))
     ^(?:this_is_)?(?:because_|so_)?(?:they|(?:the|your)_\w{{4,12}})_(?:needs?|requires?)_\
         (?:more_|some_)?{deed}(?!_to_)
     (?:good|great|ideal|suitable|perfect|right|fine|safe|favou?rable)_(?:time_|conditions_)?for_{deed}
