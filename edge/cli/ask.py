@@ -1,5 +1,6 @@
 """`agri-ask`. With a daemon to do the work, it imports neither pydantic nor Jinja2."""
 
+import gc
 import json
 import os
 import re
@@ -68,6 +69,8 @@ class _Asker:
             reply = connection.ask(fields, self._stream) if connection else self._ask_here(fields, self._stream)
         finally:
             _write("\n" if self._streamed else "")
+        if connection:
+            gc.freeze()  # spares the interpreter a last collection as it exits, a tenth of the whole run
         self._report(reply)
         return 0 if reply["status"] == "ok" else 2 if reply["error"]["code"] in ASKERS_FAULT else 1
 

@@ -1,7 +1,6 @@
 """What the commands share. Only the standard library and click load until a command needs more."""
 
 import functools
-import logging
 import os
 import sys
 from collections.abc import Callable, Iterator
@@ -26,11 +25,13 @@ config_option = click.option(
 
 @contextmanager
 def as_command() -> Iterator[None]:
-    """UTF-8 whatever the locale, notices on stderr, and an expected failure as its message and exit status."""
+    """UTF-8 whatever the locale, and an expected failure as its message and exit status.
+
+    Logging is left unconfigured: Python then prints warnings bare on stderr, and the fast path need not import it.
+    """
     for stream in (sys.stdout, sys.stderr):
         if reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(encoding="utf-8", errors="replace")
-    logging.basicConfig(format="%(message)s", level=logging.WARNING)
     try:
         yield
     except EdgeError as error:
