@@ -31,7 +31,7 @@ from edge.runtimes.cpu import Cpu
 from sensors.simulation import greenhouse
 from tests.support.situations import SHOUGUANG, Staged, air, at
 
-WEEKS = ("2027-02-01", "2027-08-02")
+WEEKS = ("2026-12-28", "2027-06-28")
 ASKED = (
     ("09:30", "现在适合浇水吗", "Is now a good time to water?"),
     ("17:40", "现在能浇水吗", "Should I water now?"),

@@ -63,7 +63,7 @@ class Claims:
                 return "invented_forecast"
             if not self._open and not all(map(self._is_given_time, clock_times_in(clause.stated))):
                 return "invented_reading"
-            if not self._open and time == "now" and misjudges(clause.stated, self._given.facts):
+            if not self._open and time != "future" and misjudges(clause.stated, self._given.facts, self._asked_figures):
                 return "invented_reading"
             if not self._open and "trend" not in self._kinds and words.LASTING_TREND.search(clause.stated):
                 return "invented_past"

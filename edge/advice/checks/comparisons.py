@@ -1,4 +1,4 @@
-"""Finds a true reading that is falsely judged: "23 °C is above 30 °C", or "it is too hot" at 14 °C."""
+"""Holds what a clause says of the air against the readings: "it is 30 °C", "23 °C is above 30 °C", "it is too hot"."""
 
 from collections.abc import Sequence
 
@@ -12,6 +12,11 @@ _SAID_TO_BE = terms(r"^\S{1,8}?_?(?:is_|are_|已经?)?(?:well_)?(?:above|below|o
 _AIR_IS = r"^(?:because_|and_)?(?:the_)?(?:temperature|air|it)_is_too_"
 _NOW = "^(?:这样判断是)?(?:因为)?(?:现在|目前|当前|棚[内里]){0,2}"
 _HUMIDITY_IS = r"(?<!soil_)humidity_is_too_"
+# What follows these is offered as the reading, whatever limits the clause goes on to name.
+_READS = terms(r"""
+    (?:^|because_|and_)(?:the_)?(?:air_)?(?:temperature|humidity)_(?:is|has_reached)_(?:now_|only_|already_|still_)?$
+    (?:^|因为|[且而])(?:现在|目前|当前)(?:棚[内里])?的?(?:温度|气温|湿度)(?:[是为]|已经?达到?|只有)?$
+""")
 # The words, and the readings of which no grower could say them, whatever the crop.
 _EXTREMES = (
     (terms(rf"{_AIR_IS}(?:high|hot) {_NOW}(?:温度|气温)[太过]高$"), "temperature_c", (-100, 22)),
@@ -21,12 +26,20 @@ _EXTREMES = (
 )
 
 
-def misjudges(clause: str, facts: Sequence[Fact]) -> bool:
+def misjudges(clause: str, facts: Sequence[Fact], asked: Sequence[Fact]) -> bool:
+    """`asked` are the grower's own figures, which may be said back."""
     readings = [fact for fact in facts if fact.when == "now"]
-    return _miscompares(clause, readings) or any(
+    if _misreads(clause, [*readings, *asked]) or _miscompares(clause, readings):
+        return True
+    return any(
         pattern.search(clause) and all(lowest <= fact.value <= highest for fact in readings if fact.kind == kind)
         for pattern, kind, (lowest, highest) in _EXTREMES
     )
+
+
+def _misreads(clause: str, readings: Sequence[Fact]) -> bool:
+    offered = (each for each in figures_in(clause) if not each.span and _READS.search(clause[: each.start][-60:]))
+    return any(not any(map(figure.is_from, readings)) for figure in offered)
 
 
 def _miscompares(clause: str, readings: Sequence[Fact]) -> bool:
