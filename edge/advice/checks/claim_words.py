@@ -12,7 +12,7 @@ SUPPOSED = terms(rf"""
     不能(?:确定|说明|代表) 不[知代等意] 不一定 没有.{{0,8}}(?:数据|预报|读数|记录|探头|传感器) whether check(?:ing)?
     make_sure ensur(?:e|ing) keep(?:s|ing)? avoid(?:ing)? prevent(?:ing)? watch monitor(?:ing)? look_for see wait let
     allow (?:cannot|cant|dont|do_not|doesnt|does_not)_(?:tell|know|say|mean|have|show|predict)
-    no_(?:\w{{1,8}}_){{0,2}}(?:data|forecast|readings?|records?|probe|sensor|way)
+    no_(?!rain_|snow_|frost_)(?:\w{{1,8}}_){{0,2}}(?:data|forecast|readings?|records?|probe|sensor|way)
 """)
 SUPPOSED_AT_END = terms(r"""
     (?:(?<!小)时|(?<![好是])时候|的话|情况下|条件下|前后.{1,4}|[之以干透]后|[吗呢]?\?)$
@@ -112,7 +112,7 @@ UNSEEN = {
         土壤的?(?:湿度|水分|含水量|墒情)(?:充足|不足|适[中宜]|足够|良好|正常)
         (?:^|是|为|于|前)土壤(?:干燥|干旱|湿润|缺水)$
         (?:soil|ground|root_zone)(?:_in_\w{3,4}_\w{3,10}|_moisture)?(?:_levels?)?_\
-            (?:is|are|looks|seems|appears|feels|remains|has_dried)_(?:\w{1,9}_){0,2}\
+            (?:is|are|was|were|looks|seems|appears|feels|remains|has_dried)_(?:\w{1,9}_){0,2}\
             (?:dry|wet|moist|damp|dense|compacted|saturated|waterlogged|low|high|adequate|sufficient|out)
     """),
     "soil_temperature_c": terms(r"""
@@ -130,7 +130,8 @@ UNSEEN = {
     "plants": terms(r"""
         (?:叶片?|植株|作物|苗)子?(?:已经?|正在)(?:出现|开始|有)?了?(?:萎蔫|发黄|缺水|受冻)
         (?:your|the)_\w{4,12}_(?:are|look)_(?:wilt|droop|yellow)\w{0,3}
-        dew_is_(?:still_)?on (?<!after_)(?<!once_)the_dew_has_(?:already_)?dried
+        ^(?:-_)?the_leaves_were_(?:damp|wet|dry) dew_is_(?:still_)?on
+        (?<!after_)(?<!once_)the_dew_has_(?:already_)?dried
         露水还 ^(?:叶[面片子]|露水)已经?干
     """),
     "wind": terms(r"""

@@ -165,16 +165,16 @@ class Claims:
                 return True  # the model is told of hours and days, never of a weekday
             known = self._knows_earlier_days if words.PAST_DAY.search(text) else self._knows_past
             unlogged = not known and not words.TOLD_PAST.search(self._question)
-            return bool(
-                weather
-                or (
-                    unlogged and (words.DID.search(text) or (words.PAST_DAY.search(text) and words.WARMTH.search(text)))
-                )
-            )
+            recalled = words.DID.search(text) or (words.PAST_DAY.search(text) and words.WARMTH.search(text))
+            return bool(weather or (unlogged and recalled) or self._is_unseen(text))
         if self._open and not words.NOW_OR_YOURS.search(text):
             return False
         if weather and words.ASSERTED.search(text) and "illuminance_lx" not in self._kinds:
             return True
+        return self._is_unseen(text)
+
+    def _is_unseen(self, text: str) -> bool:
+        """A state that none of the sensors given could tell."""
         return not words.CAUSES.search(text) and any(
             kind not in self._kinds and pattern.search(text) and not words.TOLD_STATE.search(self._question)
             for kind, pattern in words.UNSEEN.items()
