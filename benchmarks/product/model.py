@@ -2,6 +2,7 @@
 
 import json
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -56,6 +57,7 @@ def answers(folder: Path, settings: RuntimeSettings, rounds: int, *, simulate_lo
         with Daemon(folder / kind, config_text(settings, kind, 100)) as daemon:
             with suppress(InterruptedError):
                 daemon.ask(QUESTION, _hang_up)  # by its first words, the model is loaded
+            time.sleep(1)  # or the next question would be charged for the end of that one
             return seconds(lambda: _answered(daemon.ask(QUESTION)))
 
     recipe = Recipe(folder / "recipe", config_text(settings, "genie-cli", 100))
