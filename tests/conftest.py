@@ -1,4 +1,12 @@
-from hypothesis import settings
+import os
 
-settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=100)
+from hypothesis import settings
+from hypothesis.internal.conjecture import providers
+
+# Hypothesis also draws on literals in whichever modules are loaded, so cases would depend on test order.
+providers._get_local_constants = lambda: providers._local_constants
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, max_examples=int(os.environ.get("EXAMPLES", "100"))
+)
 settings.load_profile("seeded")

@@ -65,7 +65,7 @@ class Runs:
         for pattern in _BREAKS:
             if match := pattern.search(cycle):
                 ends_at_break = pattern.match(cycle[-1]) or pattern.match(cycle.rstrip()[-1:])
-                return "" if ends_at_break else cycle[: match.start()]
+                return "" if ends_at_break else self.held[: match.start()]
         return ""
 
     def _budget_used(self, rigid: bool) -> float:

@@ -196,3 +196,7 @@ def test_only_a_closing_fence_is_ever_added(text):
     remaining = iter(text)
     assert all(char in remaining for char in kept)
     assert not added.strip("\n`~")
+
+
+def test_a_text_that_ends_inside_a_cycle_is_not_completed_from_it():
+    assert trim("好" * 30 + "0,A" + "好" * 30).count("0") == 1
