@@ -80,7 +80,8 @@ def test_a_question_expires_while_the_daemon_is_down(daemon, peer):
     daemon.kill()
     daemon.sql("UPDATE questions SET uptime_s = uptime_s - 601")
     daemon.start()
-    assert outcomes(peer, 1) == [("a", "expired")]
+    # The kill may have beaten the acknowledgement, and then the broker's redelivery gets the same reply.
+    assert set(outcomes(peer, 1)) == {("a", "expired")}
 
 
 @pytest.mark.parametrize(("expiry_s", "status"), [("600", "ok"), ("0", "expired")])
