@@ -95,7 +95,7 @@ def test_a_reply_waits_out_a_broker_outage_unless_it_goes_stale(rigged, broker, 
         daemon.release()
         wait_until(lambda: daemon.sql("SELECT 1 FROM question_replies"))
         broker.start()
-        assert outcomes(peer, 1) == [("a", status)]
+        assert set(outcomes(peer, 1)) == {("a", status)}  # the outage may have beaten the acknowledgement
         assert daemon.runs() == 1
 
 
