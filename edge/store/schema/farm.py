@@ -8,3 +8,5 @@ V1 = (
     "CREATE INDEX turns_of ON turns (conversation, id)",
     "CREATE INDEX turns_by_age ON turns (at)",
 )
+
+V2: tuple[str, ...] = ()
