@@ -8,6 +8,7 @@ from typing import Any, Literal
 from sensors.reading import Reading
 
 Language = Literal["zh", "en"]
+Door = Literal["shell", "http", "mqtt"]
 Source = Literal["model", "handbook", "rules"]
 Status = Literal["ok", "busy", "expired", "error"]
 StopReason = Literal["complete", "repetition", "length", "timeout", "cancelled", "error"]
@@ -52,6 +53,7 @@ class Question:
     zone: str | None = None
     conversation: str | None = None
     use_model: bool = True
+    door: Door = "shell"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -14,6 +14,7 @@ from edge.config.schema import Config
 from edge.errors import UsageError
 from edge.farm.gathering import Gatherer
 from edge.farm.operations import Operations
+from edge.farm.recorder import Recorder
 from edge.farm.state import follow_renames_if_idle
 from edge.handbook import Handbook
 from edge.runtimes import make_runtime
@@ -39,6 +40,8 @@ class Farm:
         self.runtime = make_runtime(config.runtime)
         self.handbook = Handbook(config.handbook.folder)
         self._turns = Turns(self.database)
+        self.records = Records(self.database)
+        self.recorder = Recorder(config, self.records, self.now)
         self.gatherer, self.advisor, self.operations = self._answering_by(config)
 
     def __enter__(self) -> "Farm":
@@ -63,10 +66,11 @@ class Farm:
         self.config = config
 
     def _answering_by(self, config: Config) -> tuple[Gatherer, Advisor, Operations]:
-        records = Records(self.database)
-        gatherer = Gatherer(config.site, self.readings, self.history, records, self.now, self.alerts.standing)
+        gatherer = Gatherer(config.site, self.readings, self.history, self.records, self.now, self.alerts.standing)
         advisor = Advisor(config, gatherer, self.handbook, self._turns, self.runtime)
-        operations = Operations(config, self.hub, gatherer, self.history, records, self.alerts, advisor, self.handbook)
+        operations = Operations(
+            config, self.hub, gatherer, self.history, self.recorder, self.alerts, advisor, self.handbook
+        )
         return gatherer, advisor, operations
 
     def now(self) -> datetime:

@@ -7,6 +7,7 @@ from datetime import datetime
 
 from edge.agronomy.air import pressure_kpa
 from edge.agronomy.crops import Crop
+from edge.agronomy.records import Activity
 from edge.agronomy.series import Series
 from edge.agronomy.situation import LOOK_BACK, Situation
 from edge.agronomy.standing import Standing
@@ -17,7 +18,7 @@ from edge.config.places import Site, Zone
 from edge.errors import StoreError
 from edge.question import Understanding
 from edge.store.history import Past
-from edge.store.records import Activity, Records
+from edge.store.records import Records
 from sensors import clock
 from sensors.reading import OUTDOOR, Quantity, Reading
 

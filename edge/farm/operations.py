@@ -1,34 +1,22 @@
 """What can be asked of a farm without a model. Each public method takes and returns JSON, so any door can offer it."""
 
 from dataclasses import asdict
-from datetime import timedelta
 from typing import Any
-
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from edge.advisor import Advisor
 from edge.agronomy.situation import Situation
 from edge.agronomy.verdicts import DECISIONS, decide
 from edge.alerts import Alerts
-from edge.config.explain import explain, suggest
 from edge.config.schema import Config
-from edge.errors import UsageError
 from edge.exchange import Language, Question, Topic
 from edge.farm import history_report
 from edge.farm.gathering import Gatherer
+from edge.farm.recorder import Recorder
 from edge.handbook import Handbook
 from edge.language.wording import notice, word
 from edge.store.history import History
-from edge.store.records import Activity, Records
 from sensors.hub import Hub
 from sensors.reading import QUANTITIES
-
-
-class _Record(BaseModel):
-    model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
-    activity: Activity
-    zone: str | None = None
-    hours_ago: float = Field(0, ge=0, le=24 * 365)
 
 
 class Operations:
@@ -38,13 +26,13 @@ class Operations:
         hub: Hub,
         gatherer: Gatherer,
         history: History,
-        records: Records,
+        recorder: Recorder,
         alerts: Alerts,
         advisor: Advisor,
         handbook: Handbook,
     ) -> None:
         self._config, self._hub, self._gatherer, self._history = config, hub, gatherer, history
-        self._records, self._alerts, self._advisor, self._handbook = records, alerts, advisor, handbook
+        self._recorder, self._alerts, self._advisor, self._handbook = recorder, alerts, advisor, handbook
 
     def sensors(self) -> dict[str, Any]:
         self._hub.wait_for_first()
@@ -61,19 +49,15 @@ class Operations:
     def history(self, **arguments: Any) -> dict[str, Any]:
         return history_report.report(self._history, self._gatherer.now(), **arguments)
 
-    def record(self, /, **arguments: Any) -> dict[str, Any]:
-        try:
-            record = _Record.model_validate(arguments)
-        except ValidationError as error:
-            raise UsageError("bad_request", "\n".join(explain(error, _Record))) from None
-        names = self._config.zone_names
-        zone = names[0] if record.zone is None and len(names) == 1 else record.zone
-        if zone is None or zone not in names:
-            problem = "Name the zone." if zone is None else f'No zone "{zone}".'
-            raise UsageError("unknown_zone", f"{problem} {suggest(zone or '', names)}")
-        at = self._gatherer.now() - timedelta(hours=record.hours_ago)
-        self._records.add(zone, record.activity, at)
-        return {"zone": zone, "activity": record.activity, "at": at.isoformat(timespec="seconds")}
+    def record(self, language: Language | None = None, /, **arguments: Any) -> dict[str, Any]:
+        """The record, with any `warnings` in that language."""
+        return self._recorder.record(arguments, language)
+
+    def records(self, /, **arguments: Any) -> list[dict[str, Any]]:
+        return self._recorder.records(arguments)
+
+    def undo(self, id: str) -> dict[str, Any]:
+        return self._recorder.undo(id)
 
     def mute(self, zone: str | None, hours: float, kinds: list[str] | None = None) -> dict[str, Any]:
         return self._alerts.mute(zone, hours, kinds)

@@ -13,7 +13,7 @@ from pydantic_core import PydanticCustomError
 
 from edge.decoding import decode
 from edge.errors import UsageError
-from edge.exchange import Notice, Question, new_id
+from edge.exchange import Door, Notice, Question, new_id
 from edge.store.questions import Delivery
 
 MAX_BYTES = 16 * 1024
@@ -55,8 +55,9 @@ class _Asked(BaseModel):
     conversation: _Name = ""
     use_model: StrictBool = True
 
-    def to_question(self, id_: str = "") -> Question:
-        return Question(self.question, id_ or new_id(), self.zone or None, self.conversation or None, self.use_model)
+    def to_question(self, door: Door, id_: str = "") -> Question:
+        zone, conversation = self.zone or None, self.conversation or None
+        return Question(self.question, id_ or new_id(), zone, conversation, self.use_model, door)
 
 
 class _Published(_Asked):
@@ -69,10 +70,10 @@ class _Published(_Asked):
     asked_at: datetime | None = None
 
 
-def question_from(fields: dict[str, Any]) -> Question:
+def question_from(fields: dict[str, Any], door: Door = "shell") -> Question:
     """For a door that has its own way to report a `UsageError`."""
     try:
-        return _Asked.model_validate(_without_nulls(fields)).to_question()
+        return _Asked.model_validate(_without_nulls(fields)).to_question(door)
     except ValidationError as invalid:
         raise _explain(invalid) from None
 
@@ -102,16 +103,16 @@ def delivery_from(
         sent = _Published.model_validate({"question": ""} | sound, context=answer_topic)
     asked_at = sent.asked_at or now
     # A question from the future means that one of the clocks is wrong, and most likely ours.
-    late_s = max(0.0, (now - asked_at.replace(tzinfo=asked_at.tzinfo or now.tzinfo)).total_seconds())
+    late_s = max(0.0, now.timestamp() - asked_at.replace(tzinfo=asked_at.tzinfo or now.tzinfo).timestamp())
     reply_topic = sent.response_topic or sent.reply_to or answer_topic
     notice = Notice(error.code, error.message) if error else None
-    return Delivery(sent.to_question(sent.id), reply_topic, correlation, sent.stream, notice, late_s)
+    return Delivery(sent.to_question("shell", sent.id), reply_topic, correlation, sent.stream, notice, late_s)
 
 
 def alert_id_from(payload: bytes) -> str:
     """The id alone, or any JSON object with an `id`, such as the alert itself."""
-    text = payload[:MAX_BYTES].decode("utf-8-sig", errors="replace").rstrip("\0").strip()
     try:
+        text = _text(payload[:MAX_BYTES])
         value = json.loads(text) if text.startswith(("{", '"')) else text
     except (ValueError, RecursionError):
         value = None
@@ -121,11 +122,15 @@ def alert_id_from(payload: bytes) -> str:
     return alert_id
 
 
-def _fields(payload: bytes) -> dict[str, Any]:
+def _text(payload: bytes) -> str:
     try:
-        text = decode(payload).rstrip("\0").strip()  # C programs often send their string's terminator
+        return decode(payload).rstrip("\0").strip()  # C programs often send their string's terminator
     except UnicodeDecodeError:
         raise UsageError("bad_payload", "The payload is not text. Send it as UTF-8 or GBK.") from None
+
+
+def _fields(payload: bytes) -> dict[str, Any]:
+    text = _text(payload)
     try:
         value = json.loads(text, strict=False)
     except RecursionError:

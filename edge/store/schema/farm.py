@@ -9,4 +9,16 @@ V1 = (
     "CREATE INDEX turns_by_age ON turns (at)",
 )
 
-V2: tuple[str, ...] = ()
+# A record's other times are counted from `at`, so that they move with it when the clock is set.
+V2: tuple[str, ...] = (
+    "ALTER TABLE records ADD COLUMN key TEXT",  # the id that people see
+    "ALTER TABLE records ADD COLUMN product TEXT",
+    "ALTER TABLE records ADD COLUMN note TEXT",
+    "ALTER TABLE records ADD COLUMN harvest_interval_days NUMERIC",
+    "ALTER TABLE records ADD COLUMN noted_after_s REAL NOT NULL DEFAULT 0",
+    "ALTER TABLE records ADD COLUMN undone_after_s REAL",
+    "ALTER TABLE records ADD COLUMN message TEXT",  # tells the MQTT message that made it, should that come again
+    "UPDATE records SET key = lower(hex(randomblob(6)))",
+    "CREATE UNIQUE INDEX records_by_key ON records (key)",
+    "CREATE INDEX records_by_time ON records (at)",
+)

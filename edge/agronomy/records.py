@@ -1,0 +1,62 @@
+"""What the grower has done, and how long a spraying keeps the crop from being picked."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal, get_args
+
+from edge.agronomy.elapsed import after, hours_between
+
+Activity = Literal["watering", "spraying", "feeding", "harvest"]
+ACTIVITIES: tuple[Activity, ...] = get_args(Activity)
+
+LONGEST_INTERVAL_DAYS = 365
+# For this long, a spraying with no interval on record may still be within the one on its label.
+UNKNOWN_INTERVAL_DAYS = 60
+
+
+@dataclass(frozen=True)
+class Record:
+    id: str
+    zone: str
+    activity: Activity
+    at: datetime
+    product: str | None = None
+    note: str | None = None
+    harvest_interval_days: float | None = None
+    undone_at: datetime | None = None
+
+    @property
+    def pick_from(self) -> datetime | None:
+        """A day of the interval is 24 hours."""
+        return None if self.harvest_interval_days is None else after(self.at, hours=24 * self.harvest_interval_days)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "id": self.id,
+            "zone": self.zone,
+            "activity": self.activity,
+            "at": _iso(self.at),
+            "product": self.product,
+            "note": self.note,
+            "harvest_interval_days": self.harvest_interval_days,
+            "pick_from": _iso(self.pick_from),
+            "undone_at": _iso(self.undone_at),
+        }
+
+
+def still_running(sprayings: Iterable[Record], moment: datetime) -> list[Record]:
+    """Those whose interval has not ended by then, the last to end first."""
+    left_h = ((hours_between(moment, each.pick_from), each) for each in sprayings if each.pick_from)
+    return [each for hours, each in sorted(left_h, key=lambda pair: -pair[0]) if hours > 0]
+
+
+def of_unknown_interval(sprayings: Iterable[Record], moment: datetime) -> list[Record]:
+    """Those that are recent by then, and were recorded with no interval."""
+    return [
+        each for each in sprayings if not each.pick_from and hours_between(each.at, moment) < 24 * UNKNOWN_INTERVAL_DAYS
+    ]
+
+
+def _iso(moment: datetime | None) -> str | None:
+    return moment.isoformat(timespec="seconds") if moment else None

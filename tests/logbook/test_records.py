@@ -1,0 +1,132 @@
+import shutil
+from datetime import datetime
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from edge.config.schema import Config
+from edge.errors import UsageError
+from edge.farm.recorder import Recorder
+from edge.store.database import Database
+from edge.store.records import Records
+from tests.support.situations import at
+
+NOW = at("09:30")
+
+
+def recorder_at(now=NOW, zones=("东棚",), records=None):
+    config = Config.model_validate({"language": "en", "zones": [{"name": name} for name in zones]})
+    return Recorder(config, records or Records(Database(None)), lambda: now)
+
+
+def test_a_spraying_holds_its_product_note_and_interval():
+    given = {"product": " 嘧菌酯\x1b\u202e", "note": "north\nrows", "harvest_interval_days": 3, "id": 7}
+    assert recorder_at().record({"activity": "spraying", "hours_ago": 1.5, **given}) == {
+        "id": "7",
+        "zone": "东棚",
+        "activity": "spraying",
+        "at": "2027-01-08T08:00:00+08:00",
+        "product": "嘧菌酯",
+        "note": "north rows",
+        "harvest_interval_days": 3,
+        "pick_from": "2027-01-11T08:00:00+08:00",
+        "undone_at": None,
+        "warnings": [],
+    }
+
+
+def test_hours_are_hours_across_a_change_of_clocks():
+    recorder = recorder_at(datetime(2027, 3, 28, 9, tzinfo=ZoneInfo("Europe/Berlin")))
+    record = recorder.record({"activity": "spraying", "hours_ago": 12, "harvest_interval_days": 1})
+    assert (record["at"], record["pick_from"]) == ("2027-03-27T20:00:00+01:00", "2027-03-28T21:00:00+02:00")
+
+
+def test_an_id_makes_one_record_and_cannot_hide_another():
+    recorder = recorder_at()
+    first = recorder.record({"activity": "watering", "id": "a", "hours_ago": 1})
+    assert recorder.record({"activity": "watering", "id": "a"}) == first
+    with pytest.raises(UsageError, match="belongs to another record"):
+        recorder.record({"activity": "spraying", "id": "a"})
+    recorder.undo("a")
+    assert recorder.record({"activity": "watering", "id": "a"})["undone_at"]
+    assert recorder.records({}) == []
+
+
+def test_listing_and_undoing():
+    records, changed = Records(Database(None)), []
+    recorder = recorder_at(zones=("a", "b"), records=records)
+    for id_, zone, activity, hours in (("1", "a", "watering", 30), ("2", "b", "feeding", 2), ("3", "a", "watering", 3)):
+        recorder.record({"id": id_, "zone": zone, "activity": activity, "hours_ago": hours})
+
+    def ids(**wanted):
+        return "".join(each["id"] for each in recorder.records(wanted))
+
+    assert [ids(), ids(zone="a"), ids(activity="feeding"), ids(limit="1")] == ["231", "31", "2", "2"]
+    assert [ids(since="24h"), ids(until="2027-01-08")] == ["23", "1"]
+    records.on_change.append(changed.append)
+    assert recorder.undo("3")["undone_at"] == NOW.isoformat()
+    assert (ids(), changed, records.latest("a", "watering", NOW)) == ("21", ["a"], at("03:30", "2027-01-07"))
+    with pytest.raises(UsageError) as refusal:
+        recorder.undo("\ud800")
+    assert refusal.value.code == "unknown_record"
+
+
+@pytest.mark.parametrize(
+    ("given", "recorded", "warnings"),
+    [
+        ("2027-01-08T01:00:00Z", "09:00", []),
+        ("2027-01-08 07:00", "07:00", []),
+        (at("06:00").timestamp(), "06:00", []),
+        ("2027-01-08T09:31:00+08:00", "09:30", []),
+        ("2027-01-09T09:00:00+08:00", "09:30", ["time_not_used"]),
+        (5231, "09:30", ["time_not_used"]),
+    ],
+)
+def test_a_record_can_carry_its_own_time(given, recorded, warnings):
+    record = recorder_at().record({"activity": "watering", "at": given})
+    assert (record["at"], [each["code"] for each in record["warnings"]]) == (at(recorded).isoformat(), warnings)
+
+
+@pytest.mark.parametrize(
+    "bad",
+    [
+        {"activity": "dancing"},
+        {"harvest_interval_days": -1},
+        {"harvest_interval_days": "7"},
+        {"harvest_interval_days": True},
+        {"harvest_interval_days": 7, "activity": "watering"},
+        {"product": "x" * 81},
+        {"note": "\ud800"},
+        {"id": "\ud800"},
+        {"at": "soon"},
+        {"at": "2024-01-08T09:00"},
+        {"at": "2027-01-08T09:00", "hours_ago": 1},
+        {"prodcut": "x"},
+    ],
+)
+def test_a_bad_record_is_refused_by_the_name_of_its_field(bad):
+    recorder = recorder_at()
+    with pytest.raises(UsageError, match=next(iter(bad))):
+        recorder.record({"activity": "spraying", **bad})
+    assert recorder.records({}) == []
+
+
+def test_a_harvest_within_an_interval_is_kept_and_warns():
+    recorder = recorder_at()
+    recorder.record({"activity": "spraying", "hours_ago": 48, "product": "Amistar", "harvest_interval_days": 7})
+    recorder.record({"activity": "spraying", "hours_ago": 30, "harvest_interval_days": 1})
+    [warning] = recorder.record({"activity": "harvest"})["warnings"]
+    assert warning["code"] == "within_harvest_interval"
+    assert "“Amistar”, sprayed on 6 Jan, runs until 13 Jan at 09:30" in warning["message"]
+    assert recorder.record({"activity": "harvest", "hours_ago": 50})["warnings"] == []
+    assert len(recorder.records({"activity": "harvest"})) == 2
+
+
+def test_the_first_releases_records_get_ids_and_can_be_undone(tmp_path):
+    shutil.copy(Path(__file__).parents[1] / "core/released/1.0.0.db", tmp_path / "agri-edge.db")
+    recorder = recorder_at(records=Records(Database(tmp_path)))
+    [old] = recorder.records({})
+    assert (old["activity"], len(old["id"]), old["product"]) == ("watering", 12, None)
+    assert recorder.undo(old["id"])["undone_at"]
+    assert recorder.records({}) == []
