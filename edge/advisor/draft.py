@@ -26,8 +26,10 @@ class Draft:
     def add(self, source: Source, text: str, gap: str) -> None:
         """The `gap` parts it from any text before it."""
         piece = gap + text if self.parts else text
-        before = self.parts.pop().text if self.parts and self.parts[-1].source == source else ""
-        self.parts.append(Part(source, before + piece))
+        if self.parts and self.parts[-1].source == source:  # in one step, since another thread may be looking
+            self.parts[-1] = Part(source, self.parts[-1].text + piece)
+        else:
+            self.parts.append(Part(source, piece))
         self.first_text_at = self.first_text_at or time.monotonic()
         self._on_text(piece)
 

@@ -36,6 +36,9 @@ class PendingReply(Protocol):
     def decline(self, status: Status) -> Reply:
         """End without the model: `busy` keeps the computed answer, and `expired` carries no verdict."""
 
+    def so_far(self) -> Reply:
+        """What has been said up to now. It changes nothing, and may be called while `finish` runs."""
+
 
 class Refused:
     """A question that we cannot take."""
@@ -49,6 +52,9 @@ class Refused:
         return self._reply
 
     def decline(self, status: Status) -> Reply:
+        return self._reply
+
+    def so_far(self) -> Reply:
         return self._reply
 
 
@@ -118,6 +124,9 @@ class Begun:
             if status == "expired"
             else reply
         )
+
+    def so_far(self) -> Reply:
+        return self._reply("ok", _UNHEARD)
 
     def _do_without_the_model(self) -> None:
         answer = self._answer
