@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from datetime import timedelta
 
 from edge.advisor.answer import Answer
 from edge.advisor.reports import label
@@ -107,7 +106,7 @@ def _is_for_later(understood: Understanding, situation: Situation) -> bool:
     if understood.later or understood.day_part is None:
         return understood.later
     sun = situation.sun
-    hour = 12 + (sun.now - (sun.sunrise + (sun.sunset - sun.sunrise) / 2)) / timedelta(hours=1)
+    hour = 12 + (sun.now.timestamp() - sun.noon) / 3600
     start, end = _SOLAR_HOURS.get(understood.day_part, (0, 0))
     return not start <= hour < end
 

@@ -4,7 +4,6 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from datetime import timedelta
 from typing import Protocol
 
 from edge.advisor import reports
@@ -182,7 +181,7 @@ class Begun:
             references=tuple(Reference(each.title, each.file) for each in self._references),
             warnings=tuple(notice(draft.language, warning) for warning in warnings),
             error=Notice(outcome.error.code, outcome.error.message) if outcome.error else None,
-            answered_at=answer.situation.now + timedelta(seconds=waited_s),
+            answered_at=answer.situation.moment(answer.situation.now.timestamp() + waited_s),
             first_text_s=(draft.first_text_at or ended_at) - self._began_at,
             total_s=ended_at - self._began_at,
         )

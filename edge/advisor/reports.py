@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from datetime import datetime, time, timedelta
 
+from edge.agronomy.elapsed import hours_between
 from edge.agronomy.salts import ec_level
 from edge.agronomy.series import ENOUGH_COVERAGE, Series
 from edge.agronomy.situation import Situation
@@ -87,7 +88,8 @@ def past_its_limit(situation: Situation, quantity: Quantity, values: Sequence[fl
 def window(situation: Situation, understood: Understanding) -> Phrase:
     """It is spelt out, so that a period that we misread shows as such."""
     start, end = understood.window(situation.sun)
-    return Phrase("reports.window", start=start, end=end) if start < end else Phrase("reports.no_such_period")
+    is_empty = hours_between(start, end) <= 0
+    return Phrase("reports.no_such_period") if is_empty else Phrase("reports.window", start=start, end=end)
 
 
 def unit(quantity: Quantity) -> str:

@@ -3,11 +3,12 @@
 import statistics
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import datetime
 from functools import cached_property
 
 from edge.agronomy.air import SEA_LEVEL_KPA, Air
 from edge.agronomy.crops import Crop
+from edge.agronomy.elapsed import hours_between
 from edge.agronomy.night_low import NightLow
 from edge.agronomy.series import Series
 from edge.agronomy.soil import Soil
@@ -17,7 +18,7 @@ from edge.agronomy.thresholds import Thresholds
 from edge.agronomy.warmth import TREND_S, VENT_BAND_C
 from sensors.reading import OUTDOOR, Quantity, Reading
 
-LOOK_BACK = timedelta(hours=48)  # what late blight needs
+LOOK_BACK_H = 48  # what late blight needs
 _STEADY_S = 2100  # how long a limit that was passed goes on counting, so that no verdict flaps
 _STEADY_LOOK_BACK_S = 4 * 3600
 
@@ -89,7 +90,7 @@ class Situation:
         return [name for name, values in spreads.items() if values and max(values) - min(values) > _AGREEMENT[name]]
 
     def hours_since(self, moment: datetime) -> float:
-        return (self.now.timestamp() - moment.timestamp()) / 3600
+        return hours_between(moment, self.now)
 
     def moment(self, unix_time: float) -> datetime:
         return datetime.fromtimestamp(unix_time, self.now.tzinfo)

@@ -9,6 +9,8 @@ from datetime import date, datetime, time, timedelta, timezone
 from functools import cached_property, lru_cache
 from typing import Protocol
 
+from edge.agronomy.elapsed import after, hours_between
+
 DAY_S = 86400
 EVENING_S = 7200  # before sunset: the time to get ready for the night
 _DAWN_S = 3600  # after sunrise: a house is coldest just before it is uncovered
@@ -68,11 +70,11 @@ class Sun:
 
     @property
     def since_sunrise_h(self) -> float:
-        return (self.now - self.sunrise) / timedelta(hours=1)
+        return hours_between(self.sunrise, self.now)
 
     @property
     def until_sunset_h(self) -> float:
-        return (self.sunset - self.now) / timedelta(hours=1)
+        return hours_between(self.now, self.sunset)
 
     @cached_property
     def is_up(self) -> bool:
@@ -81,7 +83,16 @@ class Sun:
     @property
     def last_night(self) -> tuple[datetime, datetime]:
         """From yesterday's sunset until an hour after sunrise, since a house is coldest just before it is uncovered."""
-        return self.sunset - _DAY, min(self.now, self.sunrise + timedelta(hours=1))
+        return self.night(0)
+
+    def night(self, days_ago: int) -> tuple[datetime, datetime]:
+        """The same for the night that ended so many days ago, by today's hours of sun."""
+        dawn = min(self.now, after(self._earlier(self.sunrise, days_ago), hours=1), key=datetime.timestamp)
+        return self._earlier(self.sunset, days_ago + 1), dawn
+
+    def _earlier(self, moment: datetime, days: int) -> datetime:
+        """The real sun pays no heed to a change of clocks, whereas an assumed one follows it."""
+        return moment - days * _DAY if self.assumed else after(moment, hours=-24 * days)
 
     @cached_property
     def noon(self) -> float:

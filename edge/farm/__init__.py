@@ -1,9 +1,11 @@
 """The parts, put together from a config. The daemon and the one-shot commands use the same ones."""
 
 import inspect
+import os
 import time
 from collections.abc import Mapping
 from datetime import datetime
+from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -31,7 +33,7 @@ FIRST_READINGS_S = 2.0  # how long after start-up a question may wait for the se
 class Farm:
     def __init__(self, config: Config) -> None:
         self.config = config
-        self._timezone = ZoneInfo(config.site.timezone) if config.site and config.site.timezone else None
+        self._timezone = ZoneInfo(config.site.timezone) if config.site and config.site.timezone else _system_timezone()
         self._started_at = time.monotonic()
         self.database = Database(config.state_dir)
         self.hub = Hub(config.sensors, solar_time=self.solar_time)
@@ -94,3 +96,14 @@ class Farm:
         except TypeError as error:
             raise UsageError("bad_request", f"{name}: {error}.") from None
         return operation(**arguments)
+
+
+def _system_timezone() -> ZoneInfo | None:
+    """With its changes of clocks, which the offset that `astimezone` gives knows nothing of."""
+    try:
+        if "TZ" in os.environ:
+            return ZoneInfo(os.environ["TZ"].removeprefix(":"))
+        with Path("/etc/localtime").open("rb") as rules:
+            return ZoneInfo.from_file(rules)
+    except (OSError, ValueError, KeyError):
+        return None

@@ -7,9 +7,10 @@ from datetime import datetime
 
 from edge.agronomy.air import pressure_kpa
 from edge.agronomy.crops import Crop
+from edge.agronomy.elapsed import after, hours_between
 from edge.agronomy.records import Activity
 from edge.agronomy.series import Series
-from edge.agronomy.situation import LOOK_BACK, Situation
+from edge.agronomy.situation import LOOK_BACK_H, Situation
 from edge.agronomy.standing import Standing
 from edge.agronomy.sun import Sun, sun_at
 from edge.agronomy.thresholds import Thresholds
@@ -51,7 +52,7 @@ class Gatherer:
         if not understood or not understood.past_quantities:
             return situations
         start, end = understood.window(sun)
-        wanted = understood.past_quantities if start < end else []
+        wanted = understood.past_quantities if hours_between(start, end) > 0 else []
         return [
             replace(each, past={name: self.series(each.zone, name, start, end) for name in wanted})
             for each in situations
@@ -74,7 +75,9 @@ class Gatherer:
         crop, limits = self._grown[zone.name]
 
         def recent(quantity: Quantity) -> Series:
-            return self.series(zone.name, quantity, now - LOOK_BACK, now) if decides else Series((), 0, 0)
+            return (
+                self.series(zone.name, quantity, after(now, hours=-LOOK_BACK_H), now) if decides else Series((), 0, 0)
+            )
 
         return Situation(
             zone=zone.name,

@@ -3,9 +3,10 @@
 import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import date, datetime, time, timedelta, timezone
+from datetime import date, datetime, time, timedelta
 from typing import Literal
 
+from edge.agronomy.elapsed import after
 from edge.agronomy.sun import Sun
 from edge.language.vocabulary import Vocabulary
 
@@ -63,16 +64,14 @@ class Period:
 
     def window(self, sun: Sun) -> tuple[datetime, datetime]:
         """Start and end, by the days of the farm's time zone. A period that cannot be placed is empty."""
-        now, (dusk, dawn) = sun.now, sun.last_night
+        now = sun.now
         match self.code:
             case "last_night":
-                return dusk, dawn
+                return sun.last_night
             case "nights_ago":
-                return dusk - _DAY * (self.count - 1), dawn - _DAY * (self.count - 1)
+                return sun.night(self.count - 1)
             case "past_hours" | "past_days":
-                # In UTC, so that a change of the clocks adds no hour.
-                length = timedelta(hours=self.count * (24 if self.code == "past_days" else 1))
-                return (now.astimezone(timezone.utc) - length).astimezone(now.tzinfo), now
+                return after(now, hours=-self.count * (24 if self.code == "past_days" else 1)), now
         if (day := self._day(now.date())) is None:
             return now, now
         start = datetime.combine(day, time(), now.tzinfo)
@@ -80,7 +79,7 @@ class Period:
         if self.night:  # noon to noon, since the sun's hours on that day may be far from today's
             start, end = start + _DAY / 2, end + _DAY / 2
             if now.date() - day <= 14 * _DAY:
-                start, end = (sun.sunset - (now.date() - day), sun.sunrise + _DAY * 25 / 24 - (now.date() - day))
+                start, end = sun.night((now.date() - day).days - 1)
         return min(start, now), min(end, now)
 
     def _day(self, today: date) -> date | None:

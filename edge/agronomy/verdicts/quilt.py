@@ -5,8 +5,8 @@ it is now, and a light sensor may be under it.
 """
 
 from dataclasses import replace
-from datetime import timedelta
 
+from edge.agronomy.elapsed import after
 from edge.agronomy.situation import Situation
 from edge.agronomy.verdicts.verdict import Verdict, night, reason, verdict
 from edge.agronomy.warmth import TREND_S
@@ -66,7 +66,7 @@ def _morning(situation: Situation, coldest: float, down_c: float) -> Verdict:
         cold.append(reason("air_cold", temperature_c=coldest, limit_c=limits.chill_c))
     if outdoors_c is not None and outdoors_c <= _BITTER_C:
         cold.append(reason("outside_cold", outdoor_c=outdoors_c))
-    lift_at = sun.sunrise + timedelta(hours=_IN_THE_COLD_H if cold else _LIFT_AFTER_H)
+    lift_at = after(sun.sunrise, hours=_IN_THE_COLD_H if cold else _LIFT_AFTER_H)
     if sun.now < lift_at and not _is_cool(situation, coldest, down_c):
         warm = reason("still_warm", temperature_c=coldest, limit_c=down_c)
         return verdict("check", "quilt_not_needed", [warm], "quilt_down_at", limit_c=down_c)
