@@ -48,6 +48,12 @@ def check(quantity: Quantity, value: float, soil_scale: SoilScale | None = None)
     return value
 
 
+def widest_range(quantity: Quantity) -> tuple[float, float]:
+    """On any scale."""
+    limits = LIMITS[quantity]
+    return limits.low, _WATERLOGGED_PCT if quantity == "soil_moisture_pct" else limits.high
+
+
 def is_sentinel(quantity: Quantity, value: float) -> bool:
     return any(abs(value - sentinel) < 0.005 for sentinel in LIMITS[quantity].sentinels)
 

@@ -1,29 +1,37 @@
-"""The SQLite file, and what to do when it is newer than us, corrupt, or on a full disk.
+"""The one way to the stored data. Every failure is a `StoreError`, and storage comes back by itself.
 
-The connection is made on first use and again after a failure, so storage comes back by itself once the disk has room.
-Every failure is a `StoreError`. A file is never deleted, and one from a later release is never written to.
+Reading never waits for writing, and writing waits for another program only when it is asked to be `patient`.
+A write that returns is in the file at `path`, even if that was removed meanwhile. Damage costs only the damaged rows,
+and is noted in `losses`.
 """
 
 import logging
-import os
+import math
 import sqlite3
-import threading
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from edge.errors import EdgeError, StoreError
-from edge.store.schema import MIGRATIONS
+from edge.errors import StoreError
+from edge.store import boots, checksums, losses
+from edge.store.boots import Moment
+from edge.store.connection import is_locked
+from edge.store.file import StoreFile
+from edge.store.losses import Loss
+from edge.store.schema import KEPT_TWICE
 
 FILE_NAME = "agri-edge.db"
 
+_WAIT_S, _PATIENT_WAIT_S = 0.1, 5.0  # for another program's lock
+_NOTE_UPTIME_EVERY_S = 60.0
+_TRY_WRITING_EVERY_S = 600.0
+
+Mend = Callable[[sqlite3.Connection], object]
+
 log = logging.getLogger(__name__)
-
-
-class NewerSchemaError(EdgeError):
-    exit_status = 2  # like a bad config, a restart cannot mend it
 
 
 class Database:
@@ -31,105 +39,124 @@ class Database:
 
     def __init__(self, state_dir: Path | None) -> None:
         self.path = state_dir / FILE_NAME if state_dir else None
-        self._lock = threading.RLock()
-        self._connection: sqlite3.Connection | None = None
+        self.dates_are_right = True  # False while the clock has been set, and the rows could not be moved with it
+        self._file = StoreFile(self.path, self._equip, self._replaced)
+        self._dated: Moment | None = None  # when the dates were last found right
+        self._ages, self._noted_at = boots.Ages((), Moment()), -math.inf
+        self._to_mend: dict[Hashable, tuple[Loss, Mend | None]] = {}
+        self._losses: list[Loss] | None = None
+        self._failing_since: float | None = None
+        self._tried_at = time.monotonic()
 
-    def query(self, sql: str, parameters: Sequence[object] = ()) -> list[Any]:
-        with self._connected() as connection:
-            return connection.execute(sql, parameters).fetchall()
+    def query(self, sql: str, parameters: Sequence[object] = (), *, patient: bool = False) -> list[Any]:
+        """If the file turns out to be damaged, a `patient` query waits until it is mended."""
+        self._keep_dates_right()
+        return self._file.read(lambda connection: connection.execute(sql, parameters).fetchall(), patient=patient)
 
     @contextmanager
-    def transaction(self) -> Iterator[sqlite3.Connection]:
+    def transaction(self, *, patient: bool = False) -> Iterator[sqlite3.Connection]:
         """All or nothing, and on the disk when the block ends."""
-        with self._connected() as connection, connection:
-            connection.execute("BEGIN IMMEDIATE")
-            yield connection
+        self._tried_at = time.monotonic()
+        try:
+            with self._begun(patient) as connection:
+                now = Moment()
+                if is_due := self._clock_has_moved(now) or now.uptime_s - self._noted_at >= _NOTE_UPTIME_EVERY_S:
+                    self._ages = boots.Ages(boots.follow_clock(connection, now), now)
+                yield connection
+        except StoreError:
+            self._failing_since = self._failing_since or self._tried_at
+            raise
+        self._failing_since = None
+        if is_due:
+            self._dated, self._noted_at, self.dates_are_right = now, now.uptime_s, True
+
+    def failing_s(self) -> float:
+        """For how long every write has failed."""
+        return time.monotonic() - self._failing_since if self._failing_since else 0.0
+
+    def report(self, key: Hashable, loss: Loss, mend: Mend | None = None) -> None:
+        """Damage that a reader has found at `key`. It is noted and mended at the next `tend`."""
+        if key not in self._to_mend:
+            log.error("%s is damaged. %s", self.path, loss.detail)
+            self._to_mend[key] = loss, mend
+
+    def losses(self) -> list[Loss]:
+        """Those of the last day, oldest first. One that is not stored yet has the id 0."""
+        if (stored := self._losses) is None:
+            stored = []
+            with suppress(StoreError):
+                stored = self._losses = self._file.read(partial(losses.since, at=time.time() - losses.RECENT_S))
+        return [*stored, *(loss for loss, _ in list(self._to_mend.values()))]
+
+    def tend(self) -> None:
+        """For a daemon to call every few seconds, so that no fault has to wait for the next write to be seen to."""
+        self._keep_dates_right()
+        if self._to_mend or self._file.has_moved() or time.monotonic() - self._tried_at >= _TRY_WRITING_EVERY_S:
+            self._mend()
+        self._losses = None
 
     def close(self) -> None:
-        with self._lock:
-            if self._connection is not None:
-                self._connection.close()
-                self._connection = None
+        self._file.finish_repair()
+        if self._to_mend:
+            self._mend()
+        self._file.close()
 
     @contextmanager
-    def _connected(self) -> Iterator[sqlite3.Connection]:
-        with self._lock:
-            try:
-                self._connection = self._connection or self._open()
-                yield self._connection
-            except (sqlite3.Error, OSError) as error:
-                if _is_corruption(error):
-                    self._set_aside(error)
-                raise StoreError(f"{self.path}: {error}. Check the free space and who owns state_dir.") from error
+    def _begun(self, patient: bool) -> Iterator[sqlite3.Connection]:
+        """The waiting is done with our own lock released, so that it holds up no other thread."""
+        wait_s = _PATIENT_WAIT_S if patient else 0 if self._failing_since else _WAIT_S
+        deadline = time.monotonic() + wait_s
+        with ExitStack() as held:
+            while True:
+                try:
+                    connection = held.enter_context(self._file.writing(patient=patient))
+                    break
+                except StoreError as error:
+                    if not (error.__cause__ and is_locked(error.__cause__)) or time.monotonic() >= deadline:
+                        raise
+                time.sleep(0.01)
+            yield connection
 
-    def _open(self) -> sqlite3.Connection:
-        try:
-            return self._connect()
-        except sqlite3.Error as error:
-            if not (_is_corruption(error) and self._set_aside(error)):
-                raise
-        return self._connect()
+    def _equip(self, connection: sqlite3.Connection) -> None:
+        checksums.install(connection, self._row_is_damaged)
+        boots.install(connection, Moment())
+        connection.create_function("sure_age_s", 2, lambda boot, at: self._ages.sure_age_s(boot, at))
 
-    def _connect(self) -> sqlite3.Connection:
-        if self.path:
-            _make_room(self.path)
-        connection = sqlite3.connect(self.path or ":memory:", isolation_level=None, check_same_thread=False)
-        try:
-            if (version := _version(connection)) > len(MIGRATIONS):
-                raise NewerSchemaError(
-                    "newer_schema",
-                    f"{self.path}: written by a newer agri-edge (schema {version}; this one knows {len(MIGRATIONS)}), "
-                    "and left untouched. Install the newer release again, or set another state_dir.",
-                )
-            connection.execute("PRAGMA journal_mode = WAL")
-            connection.execute("PRAGMA synchronous = FULL")  # farms lose power
-            connection.execute("PRAGMA cache_size = -256")  # KiB; the kernel caches the file anyway
-            if version < len(MIGRATIONS):
-                _migrate(connection)
-        except BaseException:
-            connection.close()
-            raise
-        return connection
+    def _row_is_damaged(self, table: str, rowid: int) -> None:
+        if table in KEPT_TWICE and self.path:
+            self._file.salvage(f"a row of {table} does not match its checksum")
+            return
+        delete = f"DELETE FROM {table} WHERE rowid = ?1 AND NOT EXISTS (SELECT 1 FROM intact_{table} WHERE rowid = ?1)"
+        loss = losses.in_table(table, "a row does not match its checksum, and is dropped.")
+        self.report((table, rowid), loss, lambda connection: connection.execute(delete, (rowid,)))
 
-    def _set_aside(self, error: Exception) -> bool:
-        if self.path is None:
-            return False
-        aside = f"{self.path}.corrupt-{time.time_ns()}"
-        try:
-            # Before closing, which would fold the log into the damaged file and delete it.
-            for suffix in ("", "-wal", "-shm"):
-                if (part := Path(f"{self.path}{suffix}")).exists():
-                    part.rename(aside + suffix)
-        except OSError:
-            return False
-        finally:
-            self.close()
-        log.error("%s is corrupt (%s). It is kept as %s, and a new one takes its place.", self.path, error, aside)
-        return True
+    def _replaced(self, found: Sequence[Loss]) -> None:
+        self._dated = None
+        for loss in found:
+            self.report(loss, loss)
 
+    def _mend(self) -> None:
+        damage = dict(self._to_mend)
+        with suppress(StoreError):
+            with self.transaction() as connection:
+                for loss, mend in damage.values():
+                    losses.add(connection, loss)
+                    if mend:
+                        mend(connection)
+            self._losses = None
+            for key in damage:
+                self._to_mend.pop(key, None)
 
-def _make_room(path: Path) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    if os.geteuid() == 0 and not path.exists():  # or one `sudo agri-ask` would lock the daemon out for good
-        path.touch()
-        folder = path.parent.stat()
-        os.chown(path, folder.st_uid, folder.st_gid)
+    def _clock_has_moved(self, now: Moment) -> bool:
+        return self._dated is None or abs(now.origin_s - self._dated.origin_s) > boots.STEP_S
 
-
-def _is_corruption(error: Exception) -> bool:
-    # Every other SQLite failure is a subclass, and Python 3.10 has no error code to ask for.
-    return type(error) is sqlite3.DatabaseError
-
-
-def _version(connection: sqlite3.Connection) -> int:
-    return int(connection.execute("PRAGMA user_version").fetchone()[0])
-
-
-def _migrate(connection: sqlite3.Connection) -> None:
-    with connection:
-        connection.execute("BEGIN IMMEDIATE")
-        # Asked again under the lock, since another process may have got here first.
-        for statements in MIGRATIONS[_version(connection) :]:
-            for statement in statements:
-                connection.execute(statement)
-        connection.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+    def _keep_dates_right(self) -> None:
+        if not self._clock_has_moved(now := Moment()):
+            return
+        with suppress(StoreError):
+            self.dates_are_right = not self._file.read(partial(boots.are_misdated, now=now))
+            if self.dates_are_right:
+                self._dated = now
+            else:
+                with self.transaction():
+                    pass

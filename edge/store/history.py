@@ -9,7 +9,10 @@ import math
 import sqlite3
 import threading
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import partial
+from itertools import chain
 from typing import Any, Protocol
 
 from edge.agronomy.series import Series
@@ -17,7 +20,9 @@ from edge.errors import StoreError
 from edge.store import hours
 from edge.store.database import Database
 from edge.store.hours import Hours, Source
+from edge.store.losses import HISTORY, Loss
 from edge.store.nights import Nights
+from edge.store.packing import Key, unpack
 from edge.store.runs import BACK_FILLED, Run
 from sensors.reading import Quantity, Reading
 
@@ -25,6 +30,14 @@ __all__ = ["History", "Past", "Source"]
 
 FLUSH_EVERY_S = 600
 _HELD_H = 48
+
+_SOURCES = "SELECT zone, quantity, sensor, simulated FROM intact_history_sources"
+_RUNS = f"""{hours.SELECT_RUNS} WHERE id IN (
+    SELECT id FROM history_runs WHERE origin_min + last_min >= ? AND origin_min + first_min <= ?) ORDER BY id"""
+# Each hour is looked up by its whole key. A range of hours would go through every sensor's rows.
+_HOURS = """WITH RECURSIVE span (hour) AS (SELECT ?1 UNION ALL SELECT hour + 1 FROM span WHERE hour + 1 < ?2)
+    SELECT run, span.hour, source, minutes FROM history_sources CROSS JOIN span CROSS JOIN history_hours AS stored
+    WHERE (zone, quantity, sensor, simulated) = (?3, ?4, ?5, ?6) AND (run, stored.hour, source) = (?7, span.hour, id)"""
 
 log = logging.getLogger(__name__)
 
@@ -54,7 +67,8 @@ class History:
         self._run: Run | None = None  # dated by the clock as it is now
         self._best_origin_min = 0  # the same, unless the clock has since lost its date
         self._unwritten: Hours = {}
-        self._seen: set[Source] = set()
+        self._seen: dict[tuple[str, Quantity], tuple[Source, ...]] = {}
+        self._scrubbed_to = hours.START
         self._flush_at = -math.inf
         self._failing = False
         self.nights = Nights(self.series)
@@ -72,20 +86,23 @@ class History:
             self._run = self._run.including(minute)
             for reading in readings:
                 source = Source(reading.zone, reading.quantity, reading.sensor, reading.simulated)
-                self._seen.add(source)
+                if source not in (seen := self._seen.get(source[:2], ())):
+                    self._seen[source[:2]] = (*seen, source)
                 if reading.status == "ok" and reading.value is not None:
                     hours.put(self._unwritten, source, minute, reading.value)
-            if self._monotonic() >= self._flush_at:
-                self.flush()
+            if is_due := self._monotonic() >= self._flush_at:
+                self.flush(patient=False)
+        if is_due and self._run.id is not None:
+            self._scrub()
 
-    def flush(self) -> None:
+    def flush(self, *, patient: bool = True) -> None:
         with self._lock:
             self._follow_clock(self._wall())
             if self._run is None or (self._run.id is None and not self._unwritten):
                 return
             self._flush_at = self._monotonic() + FLUSH_EVERY_S
             try:
-                with self._database.transaction() as connection:
+                with self._database.transaction(patient=patient) as connection:
                     run = self._identified(self._run, connection)
                     hours.write(connection, run._replace(origin_min=self._best_origin_min), self._unwritten)
                     hours.prune(connection, self._keep_days)
@@ -109,60 +126,65 @@ class History:
                 hours.put(filled, source, int(at // 60), value)
                 first, last = min(first, at), max(last, at)
         if filled:
-            with self._database.transaction() as connection:
+            with self._database.transaction(patient=True) as connection:
                 hours.write(connection, Run(BACK_FILLED, 0, int(first // 60), int(last // 60)), filled)
             self.nights.forget()
 
     def series(self, zone: str, quantity: Quantity, start: float, end: float) -> Series:
         """The zone's sensors combined. Simulated ones count only where there has never been a real one."""
-        with self._lock:
-            sources = [source for source in self._sources() if source[:2] == (zone, quantity)]
-            real = [source for source in sources if not source.simulated]
-            return Series.combined([self.sensor_series(source, start, end) for source in real or sources], start, end)
+        stored = self._read(f"{_SOURCES} WHERE zone = ? AND quantity = ?", (zone, quantity))
+        sources = sorted({*self._seen.get((zone, quantity), ()), *map(_source, stored)})
+        real = [source for source in sources if not source.simulated]
+        return Series.combined([self.sensor_series(source, start, end) for source in real or sources], start, end)
 
     def sources(self) -> list[Source]:
         """Every sensor and quantity ever recorded. Raises `StoreError` sooner than pass a failure off as no history."""
+        stored = self._read(_SOURCES, strict=not self._unwritten)
         with self._lock:
-            if not self._unwritten:
-                self._database.query("SELECT 1 FROM history_sources LIMIT 1")
-            return self._sources()
+            return sorted({*chain(*self._seen.values()), *map(_source, stored)})
 
-    def sensor_series(self, source: Source, start: float, end: float) -> Series:
+    def sensor_series(self, source: Source, start: float, end: float, *, strict: bool = False) -> Series:
+        """What cannot be read is a gap. If `strict`, it waits for a damaged file to be mended, or else raises."""
         with self._lock:
             self._follow_clock(self._wall())
-            found: list[tuple[int, Sequence[int]]] = []
-            for run in self._runs(start, end):
-                origin_s = run.origin_min * 60
-                rows = self._read(
-                    "SELECT hour, minutes FROM history_hours WHERE run = ? AND hour BETWEEN ? AND ? AND source = "
-                    "(SELECT id FROM history_sources WHERE (zone, quantity, sensor, simulated) = (?, ?, ?, ?)) "
-                    "ORDER BY hour",
-                    (run.id, int((start - origin_s) // 3600), int((end - origin_s) // 3600), *source),
-                )
-                found += [(origin_s + hour * 3600, hours.unpack(packed)) for hour, packed in rows]
-                if run is self._run:
-                    held = self._unwritten.items()
-                    found += [(origin_s + hour * 3600, minutes) for (hour, of), minutes in held if of == source]
-            return Series.of_columns(*hours.columns(found), start, end, simulated=source.simulated)
+            own, held = self._run, []
+            for hour in own.hours(start, end) if own and self._unwritten else ():
+                if minutes := self._unwritten.get((hour, source)):
+                    held.append((hour, list(minutes)))
+        strict = strict and not held
+        found: list[tuple[int, Sequence[int]]] = []
+        for run in self._runs(start, end, own, strict):
+            in_run = [*self._stored_hours(run, source, run.hours(start, end), strict), *(held if run is own else ())]
+            found += [(run.unix_s(hour), minutes) for hour, minutes in in_run]
+        return Series.of_columns(*hours.columns(found), start, end, simulated=source.simulated)
 
-    def _sources(self) -> list[Source]:
-        rows = self._read("SELECT zone, quantity, sensor, simulated FROM history_sources")
-        return sorted(self._seen | {Source(row[0], row[1], row[2], bool(row[3])) for row in rows})
+    def _stored_hours(self, run: Run, source: Source, span: range, strict: bool) -> Iterator[tuple[int, Sequence[int]]]:
+        rows = self._read(_HOURS, (span.start, span.stop, *source, run.id), strict=strict) if span else []
+        for *row_key, packed in rows:
+            minutes, is_whole = unpack(key := tuple(row_key), source.quantity, packed)
+            if not is_whole:
+                self._database.report(key, _gap(run, key), partial(hours.mend, key=key, quantity=source.quantity))
+            yield key[1], minutes
 
-    def _runs(self, start: float, end: float) -> list[Run]:
+    def _runs(self, start: float, end: float, own: Run | None, strict: bool) -> list[Run]:
         """Oldest first. Another run that never learned the date could be from any time, so it is left out."""
-        rows = self._read(
-            "SELECT * FROM history_runs WHERE origin_min + last_min >= ? AND origin_min + first_min <= ? ORDER BY id",
-            (start // 60, end // 60),
-        )
-        own = [self._run] if self._run else []
-        return [run for run in map(Run._make, rows) if run.dated and run.id not in [mine.id for mine in own]] + own
+        stored = map(Run._make, self._read(_RUNS, (start // 60, end // 60), strict=strict))
+        return [run for run in stored if run.dated and not (own and run.id == own.id)] + ([own] if own else [])
 
-    def _read(self, sql: str, parameters: Sequence[object] = ()) -> list[Any]:
+    def _read(self, sql: str, parameters: Sequence[object] = (), *, strict: bool = False) -> list[Any]:
         try:
-            return self._database.query(sql, parameters)
+            return self._database.query(sql, parameters, patient=strict)
         except StoreError:
+            if strict:
+                raise
             return []
+
+    def _scrub(self) -> None:
+        with suppress(StoreError), self._database.transaction() as connection:
+            self._scrubbed_to, damaged = hours.scrub(connection, self._scrubbed_to)
+            runs = {run.id: run for run in hours.runs(connection)} if damaged else {}
+            for key in (key for key in damaged if key[0] in runs):
+                self._database.report(key, _gap(runs[key[0]], key))
 
     def _follow_clock(self, now: float) -> None:
         origin_min = (now - self._monotonic()) / 60
@@ -183,4 +205,17 @@ class History:
         latest = next(iter(hours.runs(connection)), None)
         if latest is None or not latest.id:
             return run._replace(id=BACK_FILLED + 1)
-        return run._replace(id=latest.id if run.continues(latest) else latest.id + 1)
+        return (
+            run._replace(id=latest.id, first_min=latest.first_min)
+            if run.continues(latest)
+            else run._replace(id=latest.id + 1)
+        )
+
+
+def _source(row: Sequence[Any]) -> Source:
+    return Source(row[0], row[1], row[2], bool(row[3]))
+
+
+def _gap(run: Run, key: Key) -> Loss:
+    began = run.unix_s(key[1])
+    return Loss(HISTORY, f"history_hours: the row {key} has changed, and is now a gap.", began, began + 3599)

@@ -1,16 +1,18 @@
 """The history tables: one row for each sensor, quantity and hour, holding its sixty minutes."""
 
 import sqlite3
-import struct
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from edge.store.packing import SCALE, UNKNOWN, Key, is_sealed, pack, unpack
 from edge.store.runs import Run, expired
 from sensors.reading import Quantity
 
-_PACKED = struct.Struct("<60i")
-_UNKNOWN = -(2**31)
-_SCALE = 100
+SELECT_RUNS = f"SELECT {', '.join(Run._fields)} FROM intact_history_runs"
+START: Key = (-1, 0, 0)
+
+_SCRUBBED_AT_ONCE = 2000
+_SOURCE = "(zone, quantity, sensor, simulated)"
 
 
 class Source(NamedTuple):
@@ -21,15 +23,14 @@ class Source(NamedTuple):
 
 
 Hours = dict[tuple[int, Source], list[int]]  # keyed by the hour of a run
-unpack = _PACKED.unpack
 
 
 def put(hours: Hours, source: Source, minute: int, value: float) -> None:
-    if abs(value) * _SCALE < 2**31 - 1:  # false for NaN too
+    if abs(value) * SCALE < 2**31 - 1:  # false for NaN too
         key = (minute // 60, source)
         if key not in hours:
-            hours[key] = [_UNKNOWN] * 60
-        hours[key][minute % 60] = round(value * _SCALE)
+            hours[key] = [UNKNOWN] * 60
+        hours[key][minute % 60] = round(value * SCALE)
 
 
 def columns(hours: Iterable[tuple[int, Sequence[int]]]) -> tuple[list[int], list[float]]:
@@ -40,9 +41,9 @@ def columns(hours: Iterable[tuple[int, Sequence[int]]]) -> tuple[list[int], list
     for began, minutes in hours:
         count = len(times)
         moments = range(began, began + 3600, 60)
-        if _UNKNOWN in minutes:
-            times += [at for at, value in zip(moments, minutes, strict=True) if value != _UNKNOWN]
-            stored += [value for value in minutes if value != _UNKNOWN]
+        if UNKNOWN in minutes:
+            times += [at for at, value in zip(moments, minutes, strict=True) if value != UNKNOWN]
+            stored += [value for value in minutes if value != UNKNOWN]
         else:
             times += moments
             stored += minutes
@@ -52,29 +53,59 @@ def columns(hours: Iterable[tuple[int, Sequence[int]]]) -> tuple[list[int], list
         latest = dict(zip(times, stored, strict=True))
         times = sorted(latest)
         stored = [latest[at] for at in times]
-    return times, [value / _SCALE for value in stored]
+    return times, [value / SCALE for value in stored]
 
 
 def runs(connection: sqlite3.Connection) -> list[Run]:
     """Newest first."""
-    return [Run(*row) for row in connection.execute("SELECT * FROM history_runs ORDER BY id DESC")]
+    return [Run(*row) for row in connection.execute(f"{SELECT_RUNS} ORDER BY id DESC")]
 
 
 def write(connection: sqlite3.Connection, run: Run, hours: Hours) -> None:
     """Add to what the run already holds."""
     connection.execute(
-        "INSERT INTO history_runs VALUES (?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET origin_min = excluded.origin_min, "
+        "INSERT INTO history_runs VALUES (?, ?, ?, ?, NULL) "
+        "ON CONFLICT (id) DO UPDATE SET origin_min = excluded.origin_min, "
         "first_min = min(first_min, excluded.first_min), last_min = max(last_min, excluded.last_min)",
         run,
     )
     ids = {source: _source_id(connection, source) for source in dict.fromkeys(source for _, source in hours)}
-    for hour, source_id, minutes in sorted((hour, ids[source], minutes) for (hour, source), minutes in hours.items()):
-        key = (run.id, hour, source_id)
-        if _UNKNOWN in minutes:
+    for (hour, source), minutes in sorted(hours.items(), key=lambda item: (item[0][0], ids[item[0][1]])):
+        key = (run.id or 0, hour, ids[source])
+        if UNKNOWN in minutes:
             found = connection.execute("SELECT minutes FROM history_hours WHERE (run, hour, source) = (?, ?, ?)", key)
             for (packed,) in found.fetchall():
-                minutes = [old if new == _UNKNOWN else new for old, new in zip(unpack(packed), minutes, strict=True)]
-        connection.execute("REPLACE INTO history_hours VALUES (?, ?, ?, ?)", (*key, _PACKED.pack(*minutes)))
+                stored = unpack(key, source.quantity, packed).minutes
+                minutes = [old if new == UNKNOWN else new for old, new in zip(stored, minutes, strict=True)]
+        connection.execute("REPLACE INTO history_hours VALUES (?, ?, ?, ?)", (*key, pack(key, minutes)))
+
+
+def mend(connection: sqlite3.Connection, key: Key, quantity: Quantity) -> bool:
+    """Write the row again with all that is sound in it, and a checksum. Whether it was whole."""
+    found = connection.execute("SELECT minutes FROM history_hours WHERE (run, hour, source) = (?, ?, ?)", key)
+    for (packed,) in found.fetchall():
+        minutes, is_whole = unpack(key, quantity, packed)
+        connection.execute("REPLACE INTO history_hours VALUES (?, ?, ?, ?)", (*key, pack(key, minutes)))
+        return is_whole
+    return True
+
+
+def scrub(connection: sqlite3.Connection, after: Key) -> tuple[Key, list[Key]]:
+    """Check the next rows, so that damage is found before anyone asks, and the first release's rows get a checksum.
+
+    Returns where to go on from, and the rows that were damaged.
+    """
+    rows = connection.execute(
+        "SELECT run, hour, source, minutes FROM history_hours WHERE (run, hour, source) > (?, ?, ?) "
+        "ORDER BY run, hour, source LIMIT ?",
+        (*after, _SCRUBBED_AT_ONCE),
+    )
+    last, unsealed = START, []
+    for *key, packed in rows:
+        if not is_sealed(last := tuple(key), packed):
+            unsealed.append(last)
+    quantities = dict(connection.execute("SELECT id, quantity FROM intact_history_sources")) if unsealed else {}
+    return last, [key for key in unsealed if key[2] in quantities and not mend(connection, key, quantities[key[2]])]
 
 
 def prune(connection: sqlite3.Connection, keep_days: int) -> None:
@@ -88,6 +119,6 @@ def prune(connection: sqlite3.Connection, keep_days: int) -> None:
 
 
 def _source_id(connection: sqlite3.Connection, source: Source) -> int:
-    connection.execute("INSERT OR IGNORE INTO history_sources VALUES (NULL, ?, ?, ?, ?)", source)
-    query = "SELECT id FROM history_sources WHERE (zone, quantity, sensor, simulated) = (?, ?, ?, ?)"
+    connection.execute(f"INSERT OR IGNORE INTO history_sources {_SOURCE} VALUES (?, ?, ?, ?)", source)
+    query = f"SELECT id FROM history_sources WHERE {_SOURCE} = (?, ?, ?, ?)"
     return int(connection.execute(query, source).fetchone()[0])

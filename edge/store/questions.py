@@ -7,16 +7,14 @@ Ages survive a step of the clock, because within one boot they are counted by up
 import hashlib
 import json
 import logging
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import astuple, dataclass, field
-from functools import cache
-from pathlib import Path
 from typing import Any
 
 from edge.errors import StoreError
 from edge.exchange import Notice, Question, new_id
+from edge.store.boots import Moment
 from edge.store.database import Database
 
 REPLAY_S = 600
@@ -24,26 +22,6 @@ REPLAY_S = 600
 Statement = tuple[str, Sequence[object]]
 
 log = logging.getLogger(__name__)
-
-
-@cache
-def _boot() -> str:
-    try:
-        return Path("/proc/sys/kernel/random/boot_id").read_text().strip()
-    except OSError:
-        return new_id()  # then every start counts as a new boot
-
-
-@dataclass(frozen=True)
-class Moment:
-    boot: str = field(default_factory=_boot)
-    uptime_s: float = field(default_factory=time.monotonic)
-    unix_s: float = field(default_factory=time.time)
-
-    def ago_s(self) -> float:
-        """Negative when the board has rebooted into the past."""
-        now = Moment()
-        return now.uptime_s - self.uptime_s if now.boot == self.boot else now.unix_s - self.unix_s
 
 
 @dataclass(frozen=True)
@@ -119,7 +97,7 @@ class QuestionStore:
 
     def reply_to(self, delivery: Delivery) -> HeldReply | None:
         """What the same question was told, if it first came within the last ten minutes."""
-        sql = "SELECT reply, took_s, boot, uptime_s, unix_s FROM question_replies WHERE key = ?"
+        sql = "SELECT reply, took_s, boot, uptime_s, unix_s FROM question_replies WHERE key = ? AND json_valid(reply)"
         held = (HeldReply(reply, Moment(*moment), took_s) for reply, took_s, *moment in self._read(sql, delivery.key))
         return next((reply for reply in held if abs(reply.received.ago_s()) <= REPLAY_S), None)
 

@@ -11,7 +11,6 @@ from sensors import clock
 
 DAY_MIN = 24 * 60
 BACK_FILLED = 0  # the id of the run that holds values given with their dates; its origin is the Unix epoch
-_LONGEST_PAUSE_MIN = 30 * DAY_MIN
 
 
 class Run(NamedTuple):
@@ -28,6 +27,14 @@ class Run(NamedTuple):
         """True after a restart of the program, though not of the board."""
         return self.origin_min == earlier.origin_min and self.first_min >= earlier.last_min
 
+    def unix_s(self, hour: int) -> int:
+        return self.origin_min * 60 + hour * 3600
+
+    def hours(self, start: float, end: float) -> range:
+        """Those of its own that lie between two Unix times."""
+        first, last = (int((at - self.origin_min * 60) // 3600) for at in (start, end))
+        return range(max(first, self.first_min // 60), min(last, self.last_min // 60) + 1)
+
     def including(self, minute: int) -> "Run":
         return self._replace(first_min=min(self.first_min, minute), last_min=max(self.last_min, minute))
 
@@ -35,15 +42,10 @@ class Run(NamedTuple):
 def expired(newest_first: Iterable[Run], keep_days: int) -> Iterator[tuple[Run, int]]:
     """Each run that has minutes past their time, with the first minute to keep.
 
-    Age is counted back through the runs, and a pause between two counts for a month at most: a clock that is
-    decades out must not empty the history.
+    Age is counted back through the runs. The pause between two is only the clock's word, so it counts for nothing.
     """
-    left_min, reached = keep_days * DAY_MIN, None
+    left_min = keep_days * DAY_MIN
     for run in newest_first:
-        began, ended = run.origin_min + run.first_min, run.origin_min + run.last_min
-        if reached is not None:
-            left_min -= min(max(reached - ended, 0), _LONGEST_PAUSE_MIN)
-        if left_min < ended - began:
+        if left_min < run.last_min - run.first_min:
             yield run, run.last_min - left_min
-        left_min -= ended - began
-        reached = began if reached is None else min(reached, began)
+        left_min -= run.last_min - run.first_min

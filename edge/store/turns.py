@@ -51,7 +51,7 @@ class Turns:
         for database in self._databases:
             with suppress(StoreError):
                 rows += database.query(
-                    "SELECT at, id, question, answer, zone FROM turns WHERE conversation = ? AND at >= ?"
+                    "SELECT at, id, question, answer, zone FROM intact_turns WHERE conversation = ? AND at >= ?"
                     " ORDER BY id DESC LIMIT ?",
                     (conversation, now.timestamp() - KEEP_S, KEEP_TURNS),
                 )

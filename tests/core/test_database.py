@@ -4,8 +4,8 @@ from datetime import datetime, timedelta, timezone
 
 import pytest
 
-from edge.errors import StoreError
-from edge.store.database import Database, NewerSchemaError
+from edge.store.connection import NewerSchemaError
+from edge.store.database import Database
 from edge.store.records import Records
 from edge.store.turns import Turn, Turns
 
@@ -27,18 +27,6 @@ def test_a_file_that_is_no_database_is_set_aside(tmp_path):
     database.path.write_bytes(b"not a database" * 100)
     assert database.query("SELECT count(*) FROM records") == [(0,)]
     assert [path.read_bytes() for path in tmp_path.glob("*.corrupt-*")] == [b"not a database" * 100]
-
-
-def test_damage_found_later_is_set_aside_too(tmp_path):
-    database = Database(tmp_path)
-    Records(database).add("main", "watering", NOW)
-    database.close()
-    data = database.path.read_bytes()
-    database.path.write_bytes(data[:4096] + b"\xff" * 8192 + data[12288:])
-    with pytest.raises(StoreError):
-        Records(database).latest("main", "watering", NOW)
-    assert Records(database).latest("main", "watering", NOW) is None
-    assert list(tmp_path.glob("*.corrupt-*"))
 
 
 def test_storage_comes_back_by_itself_and_conversations_go_on_meanwhile(tmp_path):

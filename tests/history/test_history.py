@@ -1,5 +1,6 @@
 import logging
 import struct
+import zlib
 
 import pytest
 
@@ -63,9 +64,9 @@ def test_only_trusted_readings_are_kept(database, status):
 def test_the_stored_format(database):
     start(database, Clocks()).back_fill({AIR: [(MONDAY + 60, -1.25)]})
     unknown = -(2**31)
-    assert database.query("SELECT * FROM history_hours") == [
-        (0, MONDAY // HOUR, 1, struct.pack("<60i", unknown, -125, *[unknown] * 58))
-    ]
+    key, minutes = (0, int(MONDAY // HOUR), 1), struct.pack("<60i", unknown, -125, *[unknown] * 58)
+    checksum = struct.pack("<I", zlib.crc32(f"(0, {key[1]}, 1)".encode() + minutes))
+    assert database.query("SELECT * FROM history_hours") == [(*key, minutes + checksum)]
 
 
 def test_a_restart_within_the_hour_loses_nothing(database):
@@ -135,6 +136,14 @@ def test_old_values_go_and_recent_ones_stay(database):
     record(history, clocks, 10, 48)
     assert history.sensor_series(AIR, 0, clocks.unix).times[0] == pytest.approx(clocks.unix - 2 * DAY, abs=2 * HOUR)
     assert len(database.query("SELECT * FROM history_runs")) == 1
+
+
+@pytest.mark.parametrize("wrong", [0, MONDAY + 3 * 365 * DAY, MONDAY - 3 * 365 * DAY])
+def test_no_start_on_a_wrong_clock_makes_history_old(database, wrong):
+    start(database, Clocks()).back_fill({AIR: [(MONDAY - i * HOUR, 5) for i in range(1, 20 * 24 + 1)]})
+    for unix in (wrong, MONDAY + HOUR, wrong + 5 * HOUR, MONDAY + 3 * HOUR):
+        history = lived(database, Clocks(unix), 10, 0.5, keep_days=30)
+    assert len(history.sensor_series(AIR, MONDAY - 30 * DAY, MONDAY - 1)) == 20 * 24
 
 
 def test_a_full_disk_is_ridden_out_in_bounded_memory(database, caplog):

@@ -11,7 +11,7 @@ import pytest
 
 from edge import paths
 from edge.errors import ConfigError
-from edge.store.database import NewerSchemaError
+from edge.store.connection import NewerSchemaError
 
 FILES = paths.data_dir("systemd")
 UNIT = FILES / "agri-edge.service"

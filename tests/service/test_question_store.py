@@ -3,8 +3,9 @@ import time
 import pytest
 
 from edge.exchange import Question
+from edge.store.boots import Moment
 from edge.store.database import Database
-from edge.store.questions import Delivery, HeldReply, Moment, QuestionStore
+from edge.store.questions import Delivery, HeldReply, QuestionStore
 
 
 def delivery(**received):

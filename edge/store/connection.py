@@ -1,0 +1,88 @@
+"""One connection to the SQLite file, with the tables brought up to date. A file from a later release is left alone."""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from edge.errors import EdgeError
+from edge.store import checksums, tables
+from edge.store.schema import KEPT_TWICE, MIGRATIONS
+
+
+class NewerSchemaError(EdgeError):
+    exit_status = 2  # like a bad config, a restart cannot mend it
+
+
+def connect(path: Path | None) -> sqlite3.Connection:
+    """The file as it is. It never waits for a lock."""
+    if path:
+        _make_room(path)
+    connection = sqlite3.connect(path or ":memory:", timeout=0, isolation_level=None, check_same_thread=False)
+    connection.text_factory = lambda data: data.decode(errors="replace")
+    return connection
+
+
+def prepare(connection: sqlite3.Connection, name: object) -> None:
+    """`name` is what to call the file in an error."""
+    if (found := version(connection)) > len(MIGRATIONS):
+        raise NewerSchemaError(
+            "newer_schema",
+            f"{name}: written by a newer agri-edge (schema {found}; this one knows {len(MIGRATIONS)}), "
+            "and left untouched. Install the newer release again, or set another state_dir.",
+        )
+    connection.execute("PRAGMA journal_mode = WAL")
+    connection.execute("PRAGMA synchronous = FULL")  # farms lose power
+    connection.execute("PRAGMA cache_size = -128")  # KiB; the kernel caches the file anyway
+    connection.execute("PRAGMA temp_store = MEMORY")
+    connection.execute("PRAGMA secure_delete = ON")  # what is deleted is gone, and cannot come back in a salvage
+    if found < len(MIGRATIONS):
+        with connection:
+            connection.execute("BEGIN IMMEDIATE")
+            migrate(connection, len(MIGRATIONS))
+
+
+def version(connection: sqlite3.Connection) -> int:
+    return int(connection.execute("PRAGMA user_version").fetchone()[0])
+
+
+def migrate(connection: sqlite3.Connection, to_version: int) -> None:
+    # The version is asked for under the lock, since another process may have got here first.
+    for statements in MIGRATIONS[version(connection) : to_version]:
+        for statement in statements:
+            connection.execute(statement)
+    checksums.seal_all(connection)
+    for table, names in tables.columns(connection).items():
+        if table in KEPT_TWICE and "checksum" in names:
+            connection.execute(f"DROP INDEX IF EXISTS {table}_copy")
+            # The checksum comes first, so that no query but a salvage has a use for this index.
+            connection.execute(f"CREATE INDEX {table}_copy ON {table} ({', '.join(reversed(names))})")
+    connection.execute(f"PRAGMA user_version = {to_version}")
+
+
+def is_corruption(error: BaseException) -> bool:
+    # Every other SQLite failure is a subclass, and Python 3.10 has no error code to ask for.
+    return type(error) is sqlite3.DatabaseError
+
+
+def rows_until_damage(connection: sqlite3.Connection, query: str, *parameters: object) -> Iterator[Any]:
+    """Then None, if there is any. A table or index whose definition was lost counts as damage too."""
+    try:
+        yield from connection.execute(query, parameters)
+    except sqlite3.DatabaseError as error:
+        if not (is_corruption(error) or "no such" in str(error)):
+            raise
+        yield None
+
+
+def is_locked(error: BaseException) -> bool:
+    return isinstance(error, sqlite3.OperationalError) and "database is locked" in str(error)
+
+
+def _make_room(path: Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if os.geteuid() == 0 and not path.exists():  # or one `sudo agri-ask` would lock the daemon out for good
+        path.touch()
+        folder = path.parent.stat()
+        os.chown(path, folder.st_uid, folder.st_gid)

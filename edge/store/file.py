@@ -1,0 +1,215 @@
+"""The SQLite file under a `Database`: a connection to read it, one to write it, and putting a sound file in its place.
+
+A file that is damaged is replaced by a copy of all that can be read, and kept beside it. One that was removed is
+written again from the connection, which still has it open. Either may take minutes, so a thread does it, and the old
+file is read meanwhile. Whoever needs both locks takes the writer's first.
+"""
+
+import logging
+import math
+import os
+import sqlite3
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+from edge.errors import StoreError
+from edge.store.connection import connect, is_corruption, is_locked, prepare
+from edge.store.losses import REPLACED, UNMENDED, Loss
+
+_WAIT_S, _PATIENT_WAIT_S = 2.0, 30.0  # for a repair, counted from its start
+_RETRY_AFTER_S = 2.0
+_REST_FACTOR = 100  # a repair that keeps failing takes a hundredth of the time at most
+
+T = TypeVar("T")
+
+log = logging.getLogger(__name__)
+
+
+class _Open(NamedTuple):
+    writer: sqlite3.Connection
+    reader: sqlite3.Connection
+    inodes: tuple[int | None, ...]
+
+
+class StoreFile:
+    def __init__(
+        self, path: Path | None, equip: Callable[[sqlite3.Connection], None], report: Callable[[Sequence[Loss]], None]
+    ) -> None:
+        """`equip` gets each new connection, and `report` is called after each repair, with what it lost."""
+        self._path, self._equip, self._report = path, equip, report
+        self._open: _Open | None = None
+        self._changing, self._writing = threading.RLock(), threading.RLock()
+        self._reading = threading.RLock() if path else self._writing
+        self._repair: threading.Thread | None = None
+        self._repair_began_at = self._may_repair_at = -math.inf
+        self._repair_failure: str | None = None
+
+    def read(self, work: Callable[[sqlite3.Connection], T], *, patient: bool = False) -> T:
+        """Done again if it ran into a repair."""
+        earlier = self._repair
+        try:
+            with self._reading, self._failures_explained():
+                result = work(self._opened().reader)
+            if self._repair is earlier and not self._is_repairing():
+                return result
+        except StoreError:
+            if self._repair is earlier and not self._is_repairing():
+                raise
+        self._wait_for_repair(patient)
+        with self._reading, self._failures_explained():
+            return work(self._opened().reader)
+
+    @contextmanager
+    def writing(self, *, patient: bool) -> Iterator[sqlite3.Connection]:
+        """One transaction."""
+        if self._open is None:
+            self.read(lambda connection: None, patient=patient)
+        self._see_that_it_is_there(patient)
+        while not self._writing.acquire(timeout=0.05):
+            self._see_that_it_is_there(patient)
+        with ExitStack() as held:
+            held.callback(self._writing.release)
+            held.enter_context(self._failures_explained())
+            connection = held.enter_context(self._opened().writer)
+            connection.execute("BEGIN IMMEDIATE")
+            yield connection
+        if self.has_moved():
+            self._see_that_it_is_there(patient)
+
+    def has_moved(self) -> bool:
+        return (opened := self._open) is not None and opened.inodes != self._inodes()
+
+    def salvage(self, why: str) -> None:
+        """Returns at once."""
+        self._start_repair(why, self._salvaged)
+
+    def finish_repair(self) -> None:
+        if self._repair:
+            self._repair.join()
+
+    def close(self) -> None:
+        self.finish_repair()
+        self._disconnect()
+
+    def _opened(self) -> _Open:
+        with self._changing, ExitStack() as unless_ready:
+            if self._open is None:
+                connections = []
+                for _ in range(2 if self._path else 1):
+                    connections.append(connection := unless_ready.enter_context(closing(connect(self._path))))
+                    prepare(connection, self._path)
+                    self._equip(connection)
+                self._open = _Open(connections[0], connections[-1], self._inodes())
+                unless_ready.pop_all()
+            return self._open
+
+    def _disconnect(self) -> None:
+        with self._writing, self._reading, self._changing:
+            if self._open:
+                self._open.reader.close()
+                self._open.writer.close()
+            self._open = None
+
+    def _inodes(self) -> tuple[int | None, ...]:
+        """Of the file and its write-ahead log."""
+        return tuple(_inode(Path(f"{self._path}{suffix}")) for suffix in ("", "-wal")) if self._path else ()
+
+    @contextmanager
+    def _failures_explained(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.Error, OSError) as error:
+            remedy = "Check the free space and who owns state_dir."
+            if is_corruption(error):
+                self.salvage(str(error))
+                remedy = self._repair_failure or "It is being mended. Try again in a minute."
+            elif is_locked(error):
+                remedy = "Another program is writing to it. Close that, and try again."
+            raise StoreError(f"{self._path}: {error}. {remedy}") from error
+
+    def _see_that_it_is_there(self, patient: bool) -> None:
+        if self.has_moved():
+            self._start_repair("it was removed or replaced while in use", self._written_again)
+        self._wait_for_repair(patient)
+        if self._is_repairing():
+            raise StoreError(f"{self._path}: it is being mended. Try again in a minute.")
+        if self.has_moved():
+            raise StoreError(f"{self._path}: it was removed. {self._repair_failure}")
+
+    def _is_repairing(self) -> bool:
+        return self._repair is not None and self._repair.is_alive()
+
+    def _wait_for_repair(self, patient: bool) -> None:
+        if self._repair:
+            self._repair.join(self._repair_began_at + (_PATIENT_WAIT_S if patient else _WAIT_S) - time.monotonic())
+
+    def _start_repair(self, why: str, make: Callable[[Path, Path], Sequence[Loss]]) -> None:
+        with self._changing:
+            if self._path and not self._is_repairing() and time.monotonic() >= self._may_repair_at:
+                repair = threading.Thread(target=self._replace, args=(self._path, why, make), name="repair")
+                self._repair_began_at = time.monotonic()
+                repair.start()
+                self._repair = repair
+
+    def _replace(self, path: Path, why: str, make: Callable[[Path, Path], Sequence[Loss]]) -> None:
+        new = path.with_name(f"{path.name}.new")
+        with self._writing:
+            try:
+                new.unlink(missing_ok=True)  # left by a power cut
+                lost = make(path, new)
+                with self._reading, self._changing:
+                    self._disconnect()
+                    aside = put_in_place(new, path, "corrupt")
+            except (sqlite3.Error, OSError, StoreError) as error:
+                with suppress(OSError):
+                    new.unlink()
+                took_s = time.monotonic() - self._repair_began_at
+                self._may_repair_at = time.monotonic() + max(_RETRY_AFTER_S, _REST_FACTOR * took_s)
+                is_news = self._repair_failure is None
+                self._repair_failure = f"It cannot be mended: {error}. Check the free space and who owns state_dir."
+                self._report([Loss(UNMENDED, f"{why.capitalize()}. {self._repair_failure}")] if is_news else [])
+                return
+            kept = f" What was there is kept as {aside.name}." if aside else ""
+            log.warning("%s has been written anew, since %s.%s", path, why, kept)
+            self._repair_failure = None
+            self._report([loss._replace(detail=loss.detail + kept) for loss in lost])
+
+    def _salvaged(self, path: Path, new: Path) -> Sequence[Loss]:
+        from edge.store.salvage import salvage
+
+        return salvage(path, new)
+
+    def _written_again(self, path: Path, new: Path) -> Sequence[Loss]:
+        with closing(connect(new)) as copy:
+            self._opened().writer.backup(copy)
+        if _inode(path) in (None, self._opened().inodes[0]):
+            return []
+        return [Loss(REPLACED, "Another file took its place while it was in use, and is not used.")]
+
+
+def put_in_place(new: Path, path: Path, old_label: str) -> Path | None:
+    """A power cut leaves either file at `path`, never none. Returns the name under which the old one is kept."""
+    aside = path.with_name(f"{path.name}.{old_label}-{time.time_ns()}")
+    if kept := path.exists():
+        aside.hardlink_to(path)
+    for suffix in ("-wal", "-shm"):
+        with suppress(FileNotFoundError):
+            Path(f"{path}{suffix}").rename(f"{aside}{suffix}")
+    new.replace(path)
+    folder = os.open(path.parent, os.O_RDONLY)
+    try:
+        os.fsync(folder)
+    finally:
+        os.close(folder)
+    return aside if kept else None
+
+
+def _inode(path: Path) -> int | None:
+    try:
+        return path.stat().st_ino
+    except OSError:
+        return None

@@ -1,0 +1,80 @@
+"""Copy every row that can still be read from a damaged file into a new one, and say what is missing.
+
+SQLite stops at the first bad page of a table, so the reading is taken up again beyond it.
+"""
+
+import errno
+import shutil
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from edge.store import checksums, losses, salvage_history, tables
+from edge.store.connection import connect, is_corruption, migrate, rows_until_damage, version
+from edge.store.losses import Loss
+from edge.store.schema import KEPT_TWICE, MIGRATIONS
+
+_LAST_ROWID = 2**40
+
+
+def salvage(damaged: Path, new: Path) -> list[Loss]:
+    """The new file has the schema of the old, and is migrated when it is opened."""
+    if shutil.disk_usage(damaged.parent).free < 2 * damaged.stat().st_size:  # or trying would fill the disk
+        raise OSError(errno.ENOSPC, "there is no room for a copy")
+    with closing(connect(damaged)) as source, closing(connect(new)) as target, target:
+        target.execute("BEGIN")
+        try:
+            source.execute("PRAGMA writable_schema = ON")  # reads a file that is shorter than its header says
+            source.execute("SELECT count(*) FROM sqlite_master")
+            migrate(target, min(max(1, version(source)), len(MIGRATIONS)))
+        except sqlite3.DatabaseError as error:
+            if not is_corruption(error):
+                raise
+            return [Loss(losses.EVERYTHING, f"Nothing in it could be read ({error}).")]
+        lost = [
+            losses.in_table(table, "some rows could not be read.")
+            for table, names in tables.columns(target).items()
+            if table != "history_hours" and not _copy_table(source, target, table, names)
+        ]
+        lost += salvage_history.copy(source, target, damaged)
+    return lost or [Loss(losses.NOTHING, "Every row could be read.")]
+
+
+def _copy_table(source: sqlite3.Connection, target: sqlite3.Connection, table: str, names: Sequence[str]) -> bool:
+    """Whether it is whole."""
+    listed = ", ".join(names)
+    insert = f"INSERT OR IGNORE INTO {table} ({listed}) VALUES ({', '.join('?' * len(names))})"
+    readings = [_by_rowid(source, table, names)]
+    if table in KEPT_TWICE and "checksum" in names:
+        readings.append(rows_until_damage(source, f"SELECT {listed} FROM {table} INDEXED BY {table}_copy"))
+    for rows in readings:
+        is_whole = True
+        for row in rows:
+            if row is not None and checksums.is_intact(names, row):
+                target.execute(insert, row)
+            else:
+                is_whole = False
+        if is_whole:
+            return True
+    return False
+
+
+def _by_rowid(source: sqlite3.Connection, table: str, names: Sequence[str]) -> Iterator[Any]:
+    """In order, with None for damage. Over damage the steps lengthen, and beyond it they go back and start short."""
+    query = f"SELECT rowid, {', '.join(names)} FROM {table} NOT INDEXED WHERE rowid > ? ORDER BY rowid LIMIT 1"
+    after, skipped = 0, 0
+    while after < _LAST_ROWID:
+        leap = skipped // 16
+        rows = list(rows_until_damage(source, query, after + leap))
+        if rows and not (rows[0] and rows[0][0] > after and checksums.is_intact(names, rows[0][1:])):
+            yield None
+            after, skipped = after + leap + 1, skipped + leap + 1
+        elif leap:
+            skipped = 0
+        elif rows:
+            yield rows[0][1:]
+            after, skipped = rows[0][0], 0
+        else:
+            return

@@ -1,0 +1,74 @@
+"""The history's part of a salvage.
+
+Its table is most of the file, and one page in fifteen is the only way to hundreds of others. So what SQLite can no
+longer reach is read from the pages themselves, by https://www.sqlite.org/fileformat.html.
+"""
+
+import re
+import sqlite3
+import struct
+from collections.abc import Iterable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from edge.store.connection import rows_until_damage
+from edge.store.losses import HISTORY, Loss
+from edge.store.packing import SIZES, is_sealed
+from edge.store.runs import Run
+
+# For the leaf and the interior pages of a table without rowids: the header's size, and where a cell's record begins.
+_LAYOUTS = {0x0A: (8, 2), 0x02: (12, 6)}
+# A record of three integers and a blob of 240 or 244 bytes.
+_RECORD_HEADER = re.compile(rb"\x06([\x01-\x04\x08\x09]{3})\x83([\x6c\x74])")
+_CONSTANTS = {8: 0, 9: 1}  # the types that take no bytes; the others take as many as their number
+
+
+def copy(source: sqlite3.Connection, target: sqlite3.Connection, damaged: Path) -> list[Loss]:
+    """After the runs and the sources, without which an hour has no meaning."""
+    runs = {row[0]: Run(*row[:4]) for row in target.execute("SELECT * FROM history_runs")}
+    sources = {source_id for (source_id,) in target.execute("SELECT id FROM history_sources")}
+
+    def keep(rows: Iterable[Any]) -> tuple[bool, float | None]:
+        """Whether the rows came to their end, and the time of the last that was kept."""
+        last_at = None
+        for row in rows:
+            if row is None:
+                return False, last_at
+            run = runs.get(row[0])
+            if run and row[2] in sources and row[1] in range(run.first_min // 60, run.last_min // 60 + 1):
+                target.execute("INSERT OR IGNORE INTO history_hours VALUES (?, ?, ?, ?)", row)
+                last_at = run.unix_s(row[1])
+        return True, last_at
+
+    select = "SELECT run, hour, source, minutes FROM history_hours ORDER BY"
+    is_whole, first_at = keep(rows_until_damage(source, f"{select} run, hour, source"))
+    if is_whole:
+        return []
+    _, last_at = keep(rows_until_damage(source, f"{select} run DESC, hour DESC, source DESC"))
+    keep(_in_pages(damaged, source.execute("PRAGMA page_size").fetchone()[0]))
+    stretch = (first_at, last_at + 3599) if first_at and last_at and first_at <= last_at else ()
+    return [Loss(HISTORY, "history_hours: some rows could not be read.", *stretch)]
+
+
+def _in_pages(path: Path, page_size: int) -> Iterator[tuple[Any, ...]]:
+    with path.open("rb") as file:
+        for page in iter(partial(file.read, page_size), b""):
+            if len(page) == page_size and page[0] in _LAYOUTS:
+                yield from _in_page(page)
+
+
+def _in_page(page: bytes) -> Iterator[tuple[Any, ...]]:
+    header_size, record_at = _LAYOUTS[page[0]]
+    cells = min(int.from_bytes(page[3:5], "big"), len(page) // SIZES[0])
+    for cell_at in struct.unpack_from(f">{cells}H", page, header_size):
+        if not (header := _RECORD_HEADER.match(page, cell_at + record_at)):
+            continue
+        key, at = [], header.end()
+        for kind in header[1]:
+            width = 0 if kind in _CONSTANTS else kind
+            key.append(_CONSTANTS.get(kind, int.from_bytes(page[at : at + width], "big", signed=True)))
+            at += width
+        packed = page[at : at + SIZES[header[2] == b"\x74"]]
+        if len(packed) == SIZES[0] or is_sealed(tuple(key), packed):
+            yield *key, packed
