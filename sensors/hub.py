@@ -7,7 +7,7 @@ except `wait_for_first`. Ages come from the monotonic clock; the wall clock only
 import logging
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from datetime import datetime
 
@@ -62,6 +62,11 @@ class Hub:
                 self._sensors.append(_Poller(each, monotonic, self._stopping))
         self._pollers = [sensor for sensor in self._sensors if isinstance(sensor, _Poller)]
         self._listeners = [sensor for sensor in self._sensors if isinstance(sensor, _Listener)]
+        self._placed = [(sensor.settings.zone or "main", sensor) for sensor in self._sensors]
+        self._of_topic: dict[str, list[_Listener]] = {}  # "#" has all those whose topic holds a wildcard
+        for listener in self._listeners:
+            topic = listener.settings.topic
+            self._of_topic.setdefault("#" if {"+", "#"} & {*topic} else topic, []).append(listener)
 
     def start(self) -> None:
         for poller in self._pollers:
@@ -76,8 +81,10 @@ class Hub:
         deadline = time.monotonic() + timeout_s
         return all(poller.tried.wait(max(0.0, deadline - time.monotonic())) for poller in self._pollers)
 
-    def readings(self) -> list[Reading]:
-        return [reading for sensor in self._sensors for reading in sensor.readings()]
+    def readings(self, zones: Collection[str] | None = None) -> list[Reading]:
+        """Of every zone, or of those named."""
+        wanted = (each for zone, each in self._placed if zones is None or zone in zones)
+        return [reading for sensor in wanted for reading in sensor.readings()]
 
     def raw(self) -> dict[str, list[str]]:
         return {sensor.settings.name: sensor.raw() for sensor in self._sensors}
@@ -106,7 +113,7 @@ class Hub:
 
     def deliver(self, topic: str, payload: bytes, retained: bool, waited_s: float = 0.0) -> None:
         """`waited_s` is how long the message may have been queued on its way here."""
-        for listener in self._listeners:
+        for listener in (*self._of_topic.get(topic, ()), *self._of_topic.get("#", ())):
             listener.deliver(topic, payload, retained, waited_s)
 
 

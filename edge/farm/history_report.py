@@ -4,11 +4,14 @@ import math
 import re
 from collections.abc import Sequence
 from datetime import datetime, timedelta, timezone
+from functools import cache, partial
 from typing import Any
 
-from edge.agronomy.series import Point, Series
+from edge.agronomy.digest import Digest, Profile, Trend
+from edge.agronomy.series import Point
 from edge.config.explain import suggest
 from edge.errors import UsageError
+from edge.farm.pacing import in_pieces
 from edge.store.history import History, Source
 from sensors.reading import QUANTITIES
 
@@ -37,23 +40,27 @@ def report(
     high, low = _limit("above", above), _limit("below", below)
     sources = _chosen(history.sources(), zone, quantity)
     grid = _grid(start, end) if samples else None
-    rows = []
-    for source in sources:
-        if not (series := history.sensor_series(source, start, end)):
-            continue
-        row = source._asdict() | _summary(series, now)
+
+    def row_of(source: Source) -> dict[str, Any] | None:
+        trend, profile = Trend(start, end), Profile(start, end, _PROFILE_PARTS)
+        read = partial(history.sensor_series, source)
+        if not (series := Digest(read, start, end, in_pieces, also=[trend, profile])):
+            return None
+        row = source._asdict() | _summary(series, trend, profile, now)
         if high is not None:
             row["hours_above"] = _rounded(series.hours_above(high))
         if low is not None:
             row["hours_below"] = _rounded(series.hours_below(low))
         if grid is not None:
             row["samples"] = _samples(series, grid)
-        rows.append(row)
+        return row
+
+    rows = list(filter(None, in_pieces(row_of, sources)))
     times = {"times": [_iso(at, now) for at in grid]} if grid is not None else {}
     return {"since": _iso(start, now), "until": _iso(end, now), "series": rows, **times}
 
 
-def _summary(series: Series, now: datetime) -> dict[str, Any]:
+def _summary(series: Digest, trend: Trend, profile: Profile, now: datetime) -> dict[str, Any]:
     def extreme(point: Point | None) -> dict[str, Any] | None:
         return point and {"value": point.value, "at": _iso(point.at, now)}
 
@@ -61,9 +68,9 @@ def _summary(series: Series, now: datetime) -> dict[str, Any]:
         "minimum": extreme(series.minimum()),
         "maximum": extreme(series.maximum()),
         "mean": _rounded(series.mean()),
-        "trend_per_h": _rounded(series.trend_per_h()),
+        "trend_per_h": _rounded(trend.per_h()),
         "coverage": _rounded(series.coverage(), 3),
-        "profile": [_rounded(value) for value in series.buckets(_PROFILE_PARTS)],
+        "profile": [_rounded(value) for value in profile.means()],
     }
 
 
@@ -72,8 +79,9 @@ def _grid(start: float, end: float) -> range:
     return range(math.ceil(start / 60) * 60 // step_s * step_s, int(end) + 1, step_s)
 
 
-def _samples(series: Series, grid: range) -> list[float | None]:
-    return [_rounded(value) for value in series.between(grid[0], grid[-1] + grid.step).buckets(len(grid))]
+def _samples(series: Digest, grid: range) -> list[float | None]:
+    shared = cache(lambda value: value)  # equal values are then one object, which quarters a large report
+    return [shared(_rounded(value)) for value in series.buckets(grid[0], grid[-1] + grid.step, len(grid))]
 
 
 def _chosen(sources: Sequence[Source], zone: object, quantity: object) -> list[Source]:

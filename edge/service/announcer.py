@@ -5,13 +5,12 @@ before is read first, so that the entities of a zone that has left the config ca
 """
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 from paho.mqtt.client import MQTTMessage
 
 from edge.config.schema import MqttSettings
-from edge.exchange import Language
 from edge.service import home_assistant
 from edge.service.link import Link, to_json
 
@@ -29,9 +28,11 @@ class Announcer:
         if settings.home_assistant:
             link.subscribe(home_assistant.STATUS_TOPIC, 0, self._home_assistant_said)
 
-    def describe(self, language: Language, zones: Sequence[dict[str, Any]]) -> None:
-        self._device = home_assistant.discovery(self._settings.base_topic, language, zones)
+    def describe(self, device: dict[str, Any]) -> None:
+        self._device = device
         self._announce()
+        if not self._link.limits.retain:  # a new entity has missed its state
+            self._repeat_states()
 
     def _look(self) -> None:
         self._held, self._has_looked = {}, False

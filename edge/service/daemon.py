@@ -19,8 +19,9 @@ from edge.alerts.courier import couriers
 from edge.config.channels import MQTT_CHANNEL
 from edge.config.schema import Config, MqttSettings, PromptSettings, RuntimeSettings, WebSettings
 from edge.errors import ConfigError, EdgeError, StoreError
-from edge.farm import Farm
+from edge.farm import Farm, pacing
 from edge.farm.state import follow_renames, sole_use
+from edge.service import capacity
 from edge.service.parts import Part, Parts
 from edge.service.queue import QuestionQueue
 from edge.service.socket_door import SocketDoor, refuse_if_taken
@@ -44,6 +45,7 @@ class _Chore:
 
 def serve(config: Config, path: Path | None = None) -> None:
     """Returns after SIGTERM or SIGINT. SIGHUP reloads the config from `path`."""
+    capacity.fit_the_process()
     notifier, parts = Notifier(), Parts()
     with ExitStack() as held:
         signalled = held.enter_context(_signals())
@@ -119,6 +121,8 @@ class _Daemon:
     def _do_chores(self, signalled: socket.socket) -> set[int]:
         """Until there are signals, which it returns."""
         pulse_s = min(_CHECK_EVERY_S, (self._notifier.watchdog_s or float("inf")) / 4)
+        signals = select.poll()
+        signals.register(signalled, select.POLLIN)
         while True:
             if dead := self._parts.dead() + ([] if self._farm.hub.alive() else ["sampler"]):
                 raise EdgeError("internal", f"Stopping, because a thread has failed: {', '.join(dead)}.")
@@ -130,7 +134,7 @@ class _Daemon:
                     chore.due_at = now_s + chore.every_s
                     _do(chore.do)
             wait_s = min(pulse_s, *(chore.due_at - time.monotonic() for chore in self._chores))
-            if select.select([signalled], [], [], max(0.0, wait_s))[0]:
+            if signals.poll(1000 * max(0.0, wait_s)):
                 return set(signalled.recv(4096))
 
 
@@ -145,7 +149,8 @@ def _web_door(settings: WebSettings, farm: Farm, queue: QuestionQueue) -> Part:
 
 def _do(job: Callable[[], None]) -> None:
     try:
-        job()
+        with pacing.working():
+            job()
     except Exception:  # alerts must go on though history fails, and the other way round
         log.exception("A job failed. The daemon goes on")
 

@@ -43,16 +43,21 @@ def _device_id(base_topic: str) -> str:
     return f"agri_edge_{fingerprint(base_topic)}"
 
 
+def shape(zone: dict[str, Any]) -> dict[str, Any]:
+    """All that discovery needs from the payload of a `readings/<zone>` topic. It seldom changes."""
+    simulated = any(reading["simulated"] for reading in zone["readings"])
+    return {"zone": zone["zone"], "values": [*zone["values"]], "verdicts": [*zone["verdicts"]], "simulated": simulated}
+
+
 def discovery(base_topic: str, language: Language, zones: Sequence[dict[str, Any]]) -> dict[str, Any]:
-    """`zones` are the payloads of the `readings/<zone>` topics."""
+    """`zones` are each a `shape`."""
     device_id = _device_id(base_topic)
     components = dict(_conversation(base_topic, language))
     for zone in zones:
         name, state_topic = zone["zone"], f"{base_topic}/readings/{zone['zone']}"
         place = say(language, "names.outdoor") if name == OUTDOOR else name
-        simulated = any(reading["simulated"] for reading in zone["readings"])
         for key, label, component in _zone(zone, language, state_topic):
-            title = say(language, "service.entity", zone=place, label=label, simulated=simulated)
+            title = say(language, "service.entity", zone=place, label=label, simulated=zone["simulated"])
             components[f"{fingerprint(name)}_{key}"] = component | {"name": title, "state_topic": state_topic}
     return {
         "device": {"identifiers": [device_id], "name": base_topic, "model": "agri-edge", "sw_version": __version__},

@@ -16,7 +16,8 @@ from itertools import chain
 from queue import Empty, SimpleQueue
 from typing import NamedTuple
 
-from paho.mqtt.client import Client, MQTTMessage, topic_matches_sub
+from paho.mqtt.client import Client, MQTTMessage
+from paho.mqtt.matcher import MQTTMatcher
 from paho.mqtt.packettypes import PacketTypes
 from paho.mqtt.properties import Properties
 from paho.mqtt.reasoncodes import ReasonCode
@@ -63,7 +64,7 @@ class Link:
         self._filters: dict[str, int] = {}
         self._optional: set[str] = set()
         self._subscribing: dict[int, list[str]] = {}
-        self._handlers: dict[str, Callable[[MQTTMessage], None]] = {}
+        self._handlers = MQTTMatcher()  # type: ignore[no-untyped-call]
         self._work: SimpleQueue[Callable[[], object]] = SimpleQueue()
         self._client: Client | None = None
         self._unacknowledged: dict[int, _Sent] = {}
@@ -215,7 +216,7 @@ class Link:
         if not self._receiving:
             return
         try:
-            for handler in {each for topic, each in self._handlers.items() if topic_matches_sub(topic, message.topic)}:
+            for handler in set(self._handlers.iter_match(message.topic)):  # type: ignore[no-untyped-call]
                 handler(message)
         except Exception:  # it would end paho's thread, and the broker would send the same message again
             log.exception("Could not handle an MQTT message")

@@ -10,6 +10,7 @@ from edge.service.alert_door import AlertDoor
 from edge.service.broker import Broker
 from edge.service.link import Link
 from edge.service.mqtt_door import MqttDoor
+from edge.service.parts import Part
 from edge.service.publisher import Publisher
 from edge.service.queue import QuestionQueue
 
@@ -27,15 +28,17 @@ class Mqtt:
         if farm.hub.topics():
             link.after = self._sensor_feed(broker)  # so that "online" means that the sensors are heard too
         self._links = [link.after, link] if link.after else [link]
+        self._parts: list[Part] = [self._questions, self._publisher, *self._links]
 
     def start(self) -> None:
-        for link in self._links:
-            link.start()
+        for part in self._parts:
+            part.start()
 
     def alive(self) -> bool:
-        return all(link.alive() for link in self._links)
+        return all(part.alive() for part in self._parts)
 
     def stop(self) -> None:
+        self._publisher.stop()
         self._questions.stop()
         for link in reversed(self._links):
             link.stop()

@@ -3,7 +3,7 @@
 A question is on the disk before it is acknowledged, and stays there until the broker has acknowledged its reply.
 Every delivery gets a reply, but a question and its redeliveries share one run of the model.
 A reply that has waited is brought up to date as it is sent, since an old "go" might open a valve.
-`_receive` runs on paho's thread; all state belongs to the link's.
+`_receive` runs on paho's thread, and all that reads a question's text on the desk's. All state belongs to the link's.
 """
 
 import json
@@ -18,6 +18,7 @@ from edge.exchange import EXPIRY_S, Notice, Reply, Status
 from edge.farm import Farm
 from edge.language.wording import say
 from edge.service import shorten
+from edge.service.desk import Desk, Errand
 from edge.service.link import Link, to_json
 from edge.service.payload import delivery_from
 from edge.service.queue import QuestionQueue, Ticket
@@ -25,6 +26,7 @@ from edge.store.questions import Delivery, HeldReply, QuestionStore
 
 _MAX_CRASHES = 3
 _FRESH_S = 30
+_FINISH_WITHIN_S = 4
 _MAX_BACKLOG = 1000  # received and not yet looked at; the rest of a flood waits at the broker
 
 
@@ -37,17 +39,25 @@ class _Case:
     stored: bool = True
     reply: HeldReply | None = None
     to_keep: HeldReply | None = None  # the reply, while it should be stored and is not yet
+    checks: dict[str, object] = field(default_factory=dict)  # the latest begun for each delivery, by its token
 
 
 class MqttDoor:
     def __init__(self, farm: Farm, queue: QuestionQueue, link: Link, base_topic: str) -> None:
         self._farm, self._queue, self._link, self._base = farm, queue, link, base_topic
         self._store = QuestionStore(farm.database)
+        self._desk = Desk()
         self._cases: dict[bytes, _Case] = {}
         self._backlog = threading.Semaphore(_MAX_BACKLOG)
         self._left_over = self._store.owed()
         link.subscribe(f"{base_topic}/question", 1, self._receive)
         link.on_connect.append(self._catch_up)
+
+    def start(self) -> None:
+        self._desk.start()
+
+    def alive(self) -> bool:
+        return self._desk.alive()
 
     def prune(self) -> None:
         self._link.post(self._store.prune)
@@ -55,6 +65,8 @@ class MqttDoor:
     def stop(self) -> None:
         """After the queue has stopped. What is stored waits for the next start; the rest can only be told `busy`."""
         self._link.stop_receiving()
+        self._link.post(self._desk.close)
+        self._desk.stop(_FINISH_WITHIN_S if self._link.connected else 0)
         self._link.post(self._decline_unstored)
         self.prune()
 
@@ -65,7 +77,7 @@ class MqttDoor:
         delivery = delivery_from(bytes(message.payload), f"{self._base}/answer", self._farm.now(), *route)
         self._backlog.acquire()
         self._link.post(partial(self._admit, delivery, stored=self._store.add(delivery)))
-        self._link.post(self._backlog.release)
+        self._link.post(self._desk.then, self._backlog.release)
 
     def _catch_up(self) -> None:
         for case in self._cases.values():
@@ -83,20 +95,24 @@ class MqttDoor:
         if case.reply is not None:
             self._send_held(case, delivery)
         elif case.first is delivery:
-            self._start(case, suspect)
+            start, decline = partial(self._start, case, suspect), partial(self._decline, case)
+            self._desk.add(Errand(start, decline, delivery.question.conversation))
+
+    def _decline(self, case: _Case) -> None:
+        self._link.post(self._answered, case, self._refusal(case.first, "busy"))
 
     def _start(self, case: _Case, suspect: bool) -> None:
-        delivery = case.first
+        delivery, answered = case.first, partial(self._link.post, self._answered, case)
         if delivery.error:
-            self._answered(case, self._refusal(delivery, "error", delivery.error))
+            answered(self._refusal(delivery, "error", delivery.error))
         elif delivery.crashes >= _MAX_CRASHES:
             error = Notice("interrupted", say(self._farm.config.language, "service.interrupted"))
-            self._answered(case, self._queue.give_up(delivery.question, error))
+            answered(self._queue.give_up(delivery.question, error))
         else:
             ticket = Ticket(
                 delivery.question,
                 on_text=partial(self._link.post, self._stream, delivery) if delivery.stream else lambda text: None,
-                on_reply=partial(self._link.post, self._answered, case),
+                on_reply=answered,
                 age_s=delivery.age_s(),
                 guard=partial(self._store.attempt, delivery) if suspect else nullcontext,
             )
@@ -118,29 +134,49 @@ class MqttDoor:
         for delivery in case.owed:
             self._send(case, delivery, case.reply.json)
 
-    def _up_to_date(self, case: _Case, held: HeldReply, delivery: Delivery) -> str:
-        """What to send now, for a reply that was made earlier."""
-        if delivery.error:
-            return held.json
-        if max(delivery.age_s(), held.received.ago_s()) > EXPIRY_S:
-            return to_json(self._refusal(delivery, "expired").to_json())
-        if 0 <= (waited_s := held.waited_s()) <= _FRESH_S:
-            return held.json
+    def _send_held(self, case: _Case, delivery: Delivery) -> None:
+        if (held := case.reply) is None:
+            return
+        case.checks[delivery.token] = check = object()
+        checked = partial(self._link.post, self._send_checked, case, delivery, check)
+        if delivery.error or (0 <= held.waited_s() <= _FRESH_S and not _has_expired(held, delivery)):
+            self._send_checked(case, delivery, check, held.json)
+        else:
+            self._desk.add(
+                Errand(
+                    lambda: checked(*self._up_to_date(held, delivery)),
+                    lambda: checked(to_json(self._refusal(delivery, "busy").to_json())),
+                )
+            )
+
+    def _send_checked(self, case: _Case, delivery: Delivery, check: object, reply: str, forget: bool = False) -> None:
+        if case.checks.get(delivery.token) is not check:  # a new connection has begun another
+            return
+        del case.checks[delivery.token]
+        if forget:
+            case.to_keep = None
+            self._store.forget_reply(delivery)
+        self._send(case, delivery, reply)
+
+    def _up_to_date(self, held: HeldReply, delivery: Delivery) -> tuple[str, bool]:
+        """What to send now for a reply that was made earlier, and whether to forget that one."""
+        if _has_expired(held, delivery):
+            return to_json(self._refusal(delivery, "expired").to_json()), False
         old = json.loads(held.json)
         if old["verdict"] is not None:
             # Outside its conversation, which has moved on and must not hear the question twice.
-            events = self._queue.stream(replace(delivery.question, conversation=None, use_model=False))
-            fresh = next(event for event in events if isinstance(event, Reply))
+            question, replies = replace(delivery.question, conversation=None, use_model=False), list[Reply]()
+            self._queue.submit(Ticket(question, lambda text: None, replies.append))
+            [fresh] = replies
             if (fresh.topic, fresh.zone) != (old["topic"], old["zone"]):
-                case.to_keep = None
-                self._store.forget_reply(delivery)  # `expired` invites another try
-                return to_json(self._refusal(delivery, "expired").to_json())
+                return to_json(self._refusal(delivery, "expired").to_json()), True  # it invites another try
             if fresh.verdict != old["verdict"]:
-                return to_json(fresh.to_json())
+                return to_json(fresh.to_json()), False
+        waited_s = held.waited_s()
         for reading in old["readings"]:
             if reading["age_s"] is not None:
                 reading["age_s"] = round(reading["age_s"] + waited_s) if waited_s > 0 else None
-        return to_json(old)
+        return to_json(old), False
 
     def _send(self, case: _Case, delivery: Delivery, reply: str) -> None:
         on_ack = partial(self._settle, case, delivery)
@@ -148,10 +184,6 @@ class MqttDoor:
         self._link.publish(
             delivery.reply_topic, reply, shorter=shorter, correlation=delivery.correlation, on_ack=on_ack
         )
-
-    def _send_held(self, case: _Case, delivery: Delivery) -> None:
-        if case.reply is not None:
-            self._send(case, delivery, self._up_to_date(case, case.reply, delivery))
 
     def _settle(self, case: _Case, delivery: Delivery, taken: bool) -> None:
         if not taken and delivery.age_s() <= EXPIRY_S:  # the broker's access list may yet be mended
@@ -167,7 +199,11 @@ class MqttDoor:
     def _decline_unstored(self) -> None:
         for case in self._cases.values():
             if case.reply is None and not case.stored:  # posted, so that a reply already on its way comes first
-                self._link.post(self._answered, case, self._refusal(case.first, "busy"))
+                self._decline(case)
 
     def _refusal(self, delivery: Delivery, status: Status, error: Notice | None = None) -> Reply:
         return self._farm.advisor.refuse(delivery.question, status, error)
+
+
+def _has_expired(held: HeldReply, delivery: Delivery) -> bool:
+    return max(delivery.age_s(), held.received.ago_s()) > EXPIRY_S

@@ -1,56 +1,143 @@
 """Each zone's readings, as retained MQTT messages. Those of a zone that has left the config are cleared.
 
-`update` runs on the daemon's main thread, so that working out the verdicts delays no question.
+Verdicts are worked out on a thread of their own, a zone at a time and news first, so that they delay no question, no
+alert and not the watchdog.
 """
 
 import json
+import logging
+import math
+import threading
 import time
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import partial
 from typing import Any
 
 from paho.mqtt.client import MQTTMessage
 
 from edge.config.schema import MqttSettings
-from edge.farm import Farm
-from edge.service import shorten
+from edge.farm import Farm, pacing
+from edge.service import home_assistant, shorten
 from edge.service.announcer import Announcer
 from edge.service.link import Link, to_json
 from sensors.reading import OUTDOOR, Reading
 
 # Home Assistant logs errors if a topic is emptied before it has removed the entities that read it.
 _CLEAR_AFTER_S = 5.0
+_GIVE_WAY_S = 0.05
+_STUCK_AFTER_S = 120
+
+log = logging.getLogger(__name__)
 
 
 class Publisher:
     def __init__(self, farm: Farm, link: Link, settings: MqttSettings) -> None:
         self._farm, self._link, self._settings = farm, link, settings
-        self._outline: object = None
+        self._config = farm.config
+        self._outlines: dict[str, list[object]] = {}  # by zone: all that, when it changes, cannot wait for the timer
+        self._owed: dict[str, bool] = {}  # the zones to work out, in order, and whether each has news
+        self._changed = threading.Condition()
+        self._stopping = False
+        self._busy_since = math.inf
+        self._thread = threading.Thread(target=self._run, name="verdicts", daemon=True)
+        self._shapes: dict[str, dict[str, Any] | None] = {}  # what Home Assistant must know of each zone
+        self._described: object = None
         self._due_at = 0.0
         self._prefix = f"{settings.base_topic}/readings/"
-        self._zones: dict[str, dict[str, Any]] = {}  # the latest of each, by its topic
+        self._zones: dict[str, str] = {}  # the latest JSON of each, by its topic
         self._gone: dict[str, float] = {}  # topics to clear, and when
         self._announcer = Announcer(link, settings, self._repeat)
         link.on_connect.append(self._repeat)
         link.subscribe(f"{self._prefix}+", 0, self._broker_holds, optional=True)
 
+    def start(self) -> None:
+        self._thread.start()
+
+    def alive(self) -> bool:
+        return self._thread.is_alive() and time.monotonic() - self._busy_since < _STUCK_AFTER_S
+
+    def stop(self) -> None:
+        with self._changed:
+            self._stopping = True
+            self._changed.notify()
+        self._thread.join(1)
+
     def update(self, readings: Sequence[Reading]) -> None:
-        """Readings go out on their timer, and at once when a sensor's status, an alert or the config changes."""
+        """A zone goes out on the timer, and at once when its sensors' statuses, its alerts or the config change."""
         self._link.post(self._clear_gone)
-        statuses = [(reading.sensor, reading.quantity, reading.status) for reading in readings]
-        outline = statuses, self._farm.alerts.open(), self._farm.config
-        now_s = time.monotonic()
-        if now_s < self._due_at and outline == self._outline:
+        config, now_s, every_s = self._farm.config, time.monotonic(), self._settings.readings_every_s
+        before, self._outlines = self._outlines, self._outlined(readings)
+        if now_s >= self._due_at or config is not self._config:
+            self._config, self._due_at = config, now_s + every_s - (now_s - self._due_at) % every_s
+            self._owe(self._places(), news=False)
+        changed = [zone for zone in self._places() if before and before.get(zone) != self._outlines.get(zone)]
+        self._owe(changed, news=True)
+        if OUTDOOR in changed:  # every zone's verdicts weigh the air outside
+            self._owe(self._places(), news=False)
+
+    def refresh(self, zone: str) -> None:
+        """Its verdicts may have changed. Safe from any thread."""
+        self._owe([zone], news=True)
+
+    def _places(self) -> list[str]:
+        return [*self._farm.config.zone_names, OUTDOOR]
+
+    def _outlined(self, readings: Sequence[Reading]) -> dict[str, list[object]]:
+        outlines: dict[str, list[object]] = defaultdict(list, {OUTDOOR: []})
+        for reading in readings:
+            outlines[reading.zone].append((reading.sensor, reading.quantity, reading.status))
+        for alert in self._farm.alerts.standing(readings):
+            for zone in alert.zones:
+                outlines[zone].append((alert.id, alert.at, alert.acknowledged, alert.reached_limit))
+        return outlines
+
+    def _owe(self, zones: Iterable[str], *, news: bool) -> None:
+        with self._changed:
+            for zone in zones:
+                self._owed[zone] = news or self._owed.get(zone, False)
+                self._changed.notify()
+
+    def _run(self) -> None:
+        while zone := self._next():
+            self._busy_since = time.monotonic()
+            try:
+                with pacing.working():
+                    pacing.give_way(_GIVE_WAY_S)
+                    self._work_out(zone)
+            except Exception:  # the other zones must still go out
+                log.exception('The readings of "%s" could not be published', zone)
+            self._busy_since = math.inf
+
+    def _next(self) -> str | None:
+        """None when it is time to stop."""
+        with self._changed:
+            self._changed.wait_for(lambda: self._owed or self._stopping)
+            if self._stopping:
+                return None
+            zone = max(self._owed, key=self._owed.__getitem__)
+            del self._owed[zone]
+            return zone
+
+    def _work_out(self, name: str) -> None:
+        farm = self._farm
+        zones = self._outdoors(farm.readings()) if name == OUTDOOR else farm.operations.overview(zone=name)
+        self._shapes[name] = home_assistant.shape(zones[0]) if zones else None
+        self._describe()
+        for zone in zones:
+            payload = to_json(zone | {"at": farm.now().isoformat(timespec="seconds")})
+            self._link.post(self._publish, self._prefix + name, payload)
+
+    def _describe(self) -> None:
+        """Only once every zone is known, since one that is left out would be withdrawn."""
+        places, language = self._places(), self._farm.config.language
+        if len(self._shapes) < len(places):
             return
-        self._outline = outline
-        self._due_at = (
-            now_s + self._settings.readings_every_s - (now_s - self._due_at) % self._settings.readings_every_s
-        )
-        zones = self._farm.operations.overview() + self._outdoors(readings)
-        at = self._farm.now().isoformat(timespec="seconds")
-        self._link.post(self._announcer.describe, self._farm.config.language, zones)
-        self._link.post(self._publish, {self._prefix + zone["zone"]: zone | {"at": at} for zone in zones})
+        shapes = [shape for name in places if (shape := self._shapes[name])]
+        if (language, shapes) != self._described:
+            self._described = language, shapes
+            device = home_assistant.discovery(self._settings.base_topic, language, shapes)
+            self._link.post(self._announcer.describe, device)
 
     def _outdoors(self, readings: Sequence[Reading]) -> list[dict[str, Any]]:
         """In the shape of a zone, though nothing grows there to have a verdict."""
@@ -67,15 +154,26 @@ class Publisher:
         }
         return [outdoors] if outside else []
 
-    def _publish(self, zones: dict[str, dict[str, Any]]) -> None:
-        self._zones = zones
-        self._repeat()
+    def _publish(self, topic: str, payload: str) -> None:
+        self._zones[topic] = payload
+        if topic == next(iter(self._zones)):
+            self._say_online()
+        self._retain(topic)
 
     def _repeat(self) -> None:
+        self._say_online()
+        for topic in self._zones:
+            self._retain(topic)
+
+    def _say_online(self) -> None:
         if not self._link.limits.retain and self._link.subscribed.is_set():  # or a newcomer would never learn it
             self._link.say_online()
-        for topic, zone in self._zones.items():
-            self._link.retain(topic, to_json(zone), partial(shorten.zone_readings, zone))
+
+    def _retain(self, topic: str) -> None:
+        def shorter() -> Iterator[object]:
+            yield from shorten.zone_readings(json.loads(payload))
+
+        self._link.retain(topic, payload := self._zones[topic], shorter)
 
     def _broker_holds(self, message: MQTTMessage) -> None:
         name = message.topic.removeprefix(self._prefix)

@@ -17,6 +17,7 @@ from queue import Empty, SimpleQueue
 from edge.advisor import Advisor, PendingReply
 from edge.errors import ModelError
 from edge.exchange import EXPIRY_S, Notice, Question, Reply
+from edge.farm import pacing
 
 INTERNAL_ERROR = Notice("internal", "The daemon failed on this request. See why with: journalctl -u agri-edge")
 _LOOK_UP_EVERY_S = 0.1
@@ -70,7 +71,12 @@ class QuestionQueue:
         """
         events: SimpleQueue[str | Reply] = SimpleQueue()
         ticket = Ticket(question, events.put, events.put)
-        self.submit(ticket)
+        try:
+            self.submit(ticket)
+        except pacing.TooLong:
+            _reply(ticket, self.advisor.refuse(question, "busy"))
+        except pacing.Abandoned:
+            return
         event: str | Reply = ""
         try:
             while isinstance(event, str) and not ticket.cancelled.is_set():
@@ -83,8 +89,13 @@ class QuestionQueue:
             self.cancel(ticket)
 
     def submit(self, ticket: Ticket) -> None:
-        """Quick, and safe from any thread. The reply may have come by the time that it returns."""
-        if reply := self._attempt(ticket, partial(self._begin, ticket)):
+        """Safe from any thread. The reply may have come by the time that it returns.
+
+        After `pacing.Interrupted`, nothing has been said or remembered, and the ticket may be submitted again.
+        """
+        with pacing.working():
+            reply = self._attempt(ticket, partial(self._begin, ticket))
+        if reply:
             _reply(ticket, reply)
 
     def cancel(self, ticket: Ticket) -> None:

@@ -1,6 +1,7 @@
 """The Unix socket behind `agri-ask` and the other commands; edge/client.py describes what is said on it.
 
-Each caller has a thread, which does all the writing, so one that stops reading holds up nobody else.
+A caller waits in the lobby until its request is whole. Then it has a thread, which does all the writing, so one that
+stops reading holds up nobody else.
 """
 
 import fcntl
@@ -10,7 +11,6 @@ import os
 import select
 import socket
 import threading
-import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
@@ -19,11 +19,14 @@ from typing import Any
 from edge import client
 from edge.errors import ConfigError, EdgeError, UsageError
 from edge.exchange import Reply
+from edge.farm import pacing
+from edge.service.capacity import MOST_REQUESTS, TOO_MANY
+from edge.service.lobby import Lobby
 from edge.service.payload import question_from
 from edge.service.queue import INTERNAL_ERROR, QuestionQueue
 
 _MAX_REQUEST_BYTES = 1024 * 1024
-_SILENT_CALLER_S = 30
+_DEAF_CALLER_S = 30
 
 log = logging.getLogger(__name__)
 
@@ -57,7 +60,7 @@ def _bind(listener: socket.socket, path: Path) -> None:
             path.unlink()
         listener.bind(str(path))
         path.chmod(0o660)  # nobody can connect before `listen`
-        listener.listen(128)
+        listener.listen(socket.SOMAXCONN)
     finally:
         os.close(folder)
 
@@ -66,6 +69,7 @@ class SocketDoor:
     def __init__(self, path: Path, queue: QuestionQueue, call: Callable[[str, dict[str, Any]], Any]) -> None:
         self._path, self._listener, self._queue, self._call = path, _listener(path), queue, call
         self._stopping = False
+        self._room = threading.Semaphore(MOST_REQUESTS)
         self._thread = threading.Thread(target=self._accept, name="socket", daemon=True)
 
     def start(self) -> None:
@@ -83,48 +87,55 @@ class SocketDoor:
         self._listener.close()
 
     def _accept(self) -> None:
-        while not self._stopping:
-            try:
-                caller, _ = self._listener.accept()
-            except OSError as error:  # out of descriptors, until some callers leave
-                log.warning("Cannot take a caller on the socket: %s", error)
-                time.sleep(0.1)
-            else:
-                threading.Thread(target=self._serve, args=(caller,), name="caller", daemon=True).start()
+        with closing(Lobby(self._listener, _MAX_REQUEST_BYTES, _turn_away)) as lobby:
+            while not self._stopping:
+                for caller, line in lobby.requests():
+                    if self._room.acquire(blocking=False):
+                        threading.Thread(target=self._serve, args=(caller, line), name="caller", daemon=True).start()
+                    else:
+                        _turn_away(caller, TOO_MANY)
 
-    def _serve(self, caller: socket.socket) -> None:
-        caller.settimeout(_SILENT_CALLER_S)
-        with caller, suppress(ConnectionError, TimeoutError):
+    def _serve(self, caller: socket.socket, line: bytes) -> None:
+        caller.settimeout(_DEAF_CALLER_S)
+        hang_up = select.poll()
+        hang_up.register(caller, select.POLLHUP)
+        watched = pacing.Caller(lambda: bool(hang_up.poll(0)))
+        with caller, suppress(ConnectionError, TimeoutError, pacing.Abandoned), pacing.on_behalf_of(watched):
             try:
-                name, arguments = _request(caller)
+                name, arguments = _request(line)
                 if name == "ask":
-                    self._ask(caller, arguments)
+                    self._ask(caller, arguments, watched.hung_up)
                 else:
                     _send(caller, {"result": self._call(name, arguments)})
             except EdgeError as error:
                 _send_error(caller, error)
+            except pacing.TooLong as refusal:
+                _send_error(caller, EdgeError("busy", refusal.message))
             except (ConnectionError, TimeoutError):
                 raise
             except Exception:
                 log.exception("A request on the socket failed")
                 _send_error(caller, EdgeError(INTERNAL_ERROR.code, INTERNAL_ERROR.message))
+            finally:
+                self._room.release()
 
-    def _ask(self, caller: socket.socket, fields: dict[str, Any]) -> None:
-        hang_up = select.poll()
-        hang_up.register(caller, select.POLLHUP)
+    def _ask(self, caller: socket.socket, fields: dict[str, Any], hung_up: Callable[[], bool]) -> None:
         with closing(self._queue.stream(question_from(fields))) as events:
             for event in events:
                 if isinstance(event, Reply):
                     _send(caller, {"result": event.to_json()})
                 elif event:
                     _send(caller, {"text": event})
-                elif hang_up.poll(0):
+                elif hung_up():
                     return
 
 
-def _request(caller: socket.socket) -> tuple[str, dict[str, Any]]:
-    with caller.makefile("rb") as lines:
-        line = lines.readline(_MAX_REQUEST_BYTES + 1)
+def _turn_away(caller: socket.socket, why: str) -> None:
+    with caller, suppress(OSError):
+        _send_error(caller, EdgeError("busy", why))
+
+
+def _request(line: bytes) -> tuple[str, dict[str, Any]]:
     if len(line) > _MAX_REQUEST_BYTES:
         raise UsageError("too_large", f"The request is over {_MAX_REQUEST_BYTES} bytes. Send less.")
     with suppress(ValueError, RecursionError):

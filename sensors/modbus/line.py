@@ -40,7 +40,9 @@ class Line:
 
     def receive(self, wait_s: float) -> bytes:
         """Empty when nothing came in that time."""
-        if not select.select([self._descriptor], [], [], wait_s)[0]:
+        readable = select.poll()
+        readable.register(self._descriptor, select.POLLIN)
+        if not readable.poll(1000 * max(0.0, wait_s)):
             return b""
         if data := os.read(self._descriptor, 4096):
             return data

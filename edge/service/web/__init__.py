@@ -6,17 +6,15 @@ import os
 import socket
 import threading
 
-from waitress.server import create_server
-
 from edge.config.schema import WebSettings
 from edge.config.secret import read_secret
 from edge.errors import ConfigError, EdgeError
 from edge.farm import Farm
 from edge.service.queue import QuestionQueue
 from edge.service.web.routes import make_app
+from edge.service.web.server import Server
 
 _SHORTEST_TOKEN = 12
-_SPARE_THREADS = 5  # each waiting question holds a thread, and the page must still load when the queue is full
 
 log = logging.getLogger(__name__)
 
@@ -26,15 +24,7 @@ class WebDoor:
         token = read_secret("web.token_file", settings.token_file, "web-token")
         if token is not None and len(token) < _SHORTEST_TOKEN:
             raise ConfigError(f"web.token_file: the token is too short. Use {_SHORTEST_TOKEN} characters or more.")
-        self._server = create_server(
-            make_app(farm, queue, token),
-            sockets=[_bound(settings, token)],
-            threads=farm.config.queue_size + _SPARE_THREADS,
-            max_request_body_size=1024 * 1024,  # the routes take far less, but can say so in JSON
-            max_request_header_size=32 * 1024,
-            channel_request_lookahead=1,  # so that a caller's hanging up is noticed
-            ident="agri-edge",
-        )
+        self._server = Server(make_app(farm, queue, token), _bound(settings, token))
         self._thread = threading.Thread(target=self._server.run, name="web", daemon=True)
         log.info("The page is at http://%s:%d/", settings.host, settings.port)
 
@@ -45,7 +35,7 @@ class WebDoor:
         return self._thread.is_alive()
 
     def stop(self) -> None:
-        self._server.task_dispatcher.shutdown(timeout=1)
+        self._server.finish(within_s=1)
 
 
 def _bound(settings: WebSettings, token: str | None) -> socket.socket:
