@@ -1,9 +1,8 @@
 """What `agri-edge history` shows, as JSON-able data. Arguments may come from any client, so all are checked here."""
 
 import math
-import re
 from collections.abc import Sequence
-from datetime import datetime, timedelta, timezone
+from datetime import datetime
 from functools import cache, partial
 from typing import Any
 
@@ -11,6 +10,7 @@ from edge.agronomy.digest import Digest, Profile, Trend
 from edge.agronomy.series import Point
 from edge.config.explain import suggest
 from edge.errors import UsageError
+from edge.farm.moments import moment
 from edge.farm.pacing import in_pieces
 from edge.store.history import History, Source
 from sensors.reading import QUANTITIES
@@ -18,9 +18,6 @@ from sensors.reading import QUANTITIES
 _PROFILE_PARTS = 24
 _STEPS_S = (60, 600, 3600, 86400)
 _MOST_SAMPLES = 12_000  # a week by the minute, or a year by the hour
-_LONGEST = timedelta(days=36500)
-_AGO = re.compile(r"([0-9]{1,9}(?:\.[0-9]{1,9})?) ?(m|h|d)")
-_UNITS_S = {"m": 60, "h": 3600, "d": 86400}
 
 
 def report(
@@ -95,30 +92,11 @@ def _chosen(sources: Sequence[Source], zone: object, quantity: object) -> list[S
 
 
 def _window(since: object, until: object, now: datetime) -> tuple[float, float]:
-    end = now.timestamp() if until is None else min(_moment("until", until, now), now.timestamp())
-    start = end - 86400 if since is None else _moment("since", since, now)
+    end = now.timestamp() if until is None else min(moment("until", until, now), now.timestamp())
+    start = end - 86400 if since is None else moment("since", since, now)
     if start >= end:
         raise UsageError("bad_request", f'--since "{since}": not before {_iso(end, now)}. Give an earlier time.')
     return start, end
-
-
-def _moment(option: str, given: object, now: datetime) -> float:
-    text = str(given).strip()
-    try:
-        if ago := _AGO.fullmatch(text.lower()):  # in UTC, where a day is 24 hours all year
-            moment = now.astimezone(timezone.utc) - timedelta(seconds=float(ago[1]) * _UNITS_S[ago[2]])
-        else:
-            moment = datetime.fromisoformat(re.sub("Z$", "+00:00", text))
-            moment = moment if moment.tzinfo else moment.replace(tzinfo=now.tzinfo)
-        if abs(now - moment) <= _LONGEST:
-            return moment.timestamp()
-    except (ValueError, OverflowError):
-        pass
-    raise UsageError(
-        "bad_request",
-        f'--{option} "{text[:40]}": not a time within a century of now. '
-        "Say how long ago (90m, 24h, 7d) or give a date (2027-01-08, 2027-01-08T18:00).",
-    )
 
 
 def _limit(option: str, given: object) -> float | None:

@@ -48,6 +48,7 @@ class Publisher:
         self._zones: dict[str, str] = {}  # the latest JSON of each, by its topic
         self._gone: dict[str, float] = {}  # topics to clear, and when
         self._announcer = Announcer(link, settings, self._repeat)
+        farm.records.on_change.append(lambda zone: self._owe([zone], news=True))
         link.on_connect.append(self._repeat)
         link.subscribe(f"{self._prefix}+", 0, self._broker_holds, optional=True)
 
@@ -75,10 +76,6 @@ class Publisher:
         self._owe(changed, news=True)
         if OUTDOOR in changed:  # every zone's verdicts weigh the air outside
             self._owe(self._places(), news=False)
-
-    def refresh(self, zone: str) -> None:
-        """Its verdicts may have changed. Safe from any thread."""
-        self._owe([zone], news=True)
 
     def _places(self) -> list[str]:
         return [*self._farm.config.zone_names, OUTDOOR]
@@ -131,7 +128,7 @@ class Publisher:
     def _describe(self) -> None:
         """Only once every zone is known, since one that is left out would be withdrawn."""
         places, language = self._places(), self._farm.config.language
-        if len(self._shapes) < len(places):
+        if not self._shapes.keys() >= {*places}:
             return
         shapes = [shape for name in places if (shape := self._shapes[name])]
         if (language, shapes) != self._described:

@@ -103,6 +103,11 @@ class QuestionQueue:
         with self._changed:
             self._line.pop(ticket, None)
 
+    def place_of(self, ticket: Ticket) -> tuple[int, PendingReply] | None:
+        """How many are ahead of it, and its reply under way. None once it has left the line."""
+        with self._changed:
+            return (list(self._line).index(ticket), self._line[ticket][0]) if ticket in self._line else None
+
     def give_up(self, question: Question, error: Notice) -> Reply:
         """An error reply made without looking at the text, since that may be what fails."""
         reply = self.advisor.refuse(replace(question, text=""), "error", error)

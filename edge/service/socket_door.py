@@ -52,9 +52,10 @@ def _listener(path: Path) -> socket.socket:
 
 def _bind(listener: socket.socket, path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    folder = os.open(path.parent, os.O_RDONLY)
+    # A file of its own, since the folder may be `state_dir`, which this daemon has locked already.
+    lock = os.open(f"{path}.lock", os.O_RDONLY | os.O_CREAT, 0o644)
     try:
-        fcntl.flock(folder, fcntl.LOCK_EX)  # two daemons may start at the same moment
+        fcntl.flock(lock, fcntl.LOCK_EX)  # two daemons may start at the same moment
         refuse_if_taken(path)
         if path.is_socket():
             path.unlink()
@@ -62,7 +63,7 @@ def _bind(listener: socket.socket, path: Path) -> None:
         path.chmod(0o660)  # nobody can connect before `listen`
         listener.listen(socket.SOMAXCONN)
     finally:
-        os.close(folder)
+        os.close(lock)
 
 
 class SocketDoor:

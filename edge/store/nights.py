@@ -33,6 +33,10 @@ class Nights:
         """For when the past itself has changed."""
         self._zones = {}
 
+    def knows(self, zone: str) -> bool:
+        """If not, `low` must first read all its nights, which takes as long as some ten verdicts."""
+        return zone in self._zones
+
     def low(self, zone: str, readings: Sequence[Reading], sun: Sun, site: Place | None) -> NightLow | None:
         """None with no trusted temperature, or no night on record. A simulated night is no guide to a real one."""
         trusted = [each for each in readings if each.zone == zone and each.status == "ok"]
