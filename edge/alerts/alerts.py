@@ -14,8 +14,8 @@ from itertools import product
 from typing import Any, get_args
 
 from edge.agronomy.standing import Standing
-from edge.alerts import present, together
-from edge.alerts.finding import OF_A_SENSOR, Finding, Subject, subject
+from edge.alerts import present, storage, together
+from edge.alerts.finding import OF_A_SENSOR, STORAGE, Finding, Subject, subject
 from edge.alerts.ledger import URGENT, Ledger
 from edge.alerts.lookout import Lookout
 from edge.alerts.message import message
@@ -33,7 +33,7 @@ from sensors.reading import Reading
 LONGEST_MUTE_H = 720
 _KINDS = get_args(AlertKind)
 _REMINDERS = {"cold": 1, "heat": 1}  # for each night or day; the other kinds get two in all
-_REMIND_AFTER_H = {"cold": 4, "heat": 3, "humid": 24, "dry_soil": 24, "sensor": 24, "battery": 72}
+_REMIND_AFTER_H = {"cold": 4, "heat": 3, "humid": 24, "dry_soil": 24, "sensor": 24, "battery": 72, STORAGE: 72}
 _FORETOLD_H = 3  # reaching the limit this soon after a warning of it is no news
 _GROW_AFTER_S = 900.0  # sensors that join others in failing are told of together, no more often than this
 _UNWITNESSED_S = 6 * 3600.0
@@ -71,7 +71,7 @@ class Alerts:
         self._found_in: Sequence[Reading] | None = None
         self._raised_at: dict[Subject, float] = {}
         self._watching = False
-        self._history = history
+        self._database, self._history = database, history
 
     def update(self, readings: Sequence[Reading]) -> None:
         if not self._config.alerts.enabled:
@@ -184,7 +184,10 @@ class Alerts:
         return self._configured | {(reading.zone, reading.sensor) for reading in readings}
 
     def _findings(self, readings: Sequence[Reading], now: datetime) -> dict[Subject, Finding]:
-        findings = self._lookout.findings(readings, now, clock_is_set=self._is_a_date(now.timestamp()))
+        findings = list(self._lookout.findings(readings, now, clock_is_set=self._is_a_date(now.timestamp())))
+        losses, failing_s = self._database.losses(), self._database.failing_s()
+        if losses or failing_s or subject(STORAGE, "", "", several=True) in self._ledger.open:
+            findings.append(storage.finding(losses, failing_s, self._config.zone_names, now))
         found, in_use = {finding.subject: finding for finding in findings}, self._in_use(readings)
         trusted = {(each.zone, each.sensor, each.quantity) for each in readings if each.status == "ok"}
         for about, alert in self._ledger.open.items():

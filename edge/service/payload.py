@@ -106,7 +106,7 @@ def delivery_from(
     late_s = max(0.0, now.timestamp() - asked_at.replace(tzinfo=asked_at.tzinfo or now.tzinfo).timestamp())
     reply_topic = sent.response_topic or sent.reply_to or answer_topic
     notice = Notice(error.code, error.message) if error else None
-    return Delivery(sent.to_question("shell", sent.id), reply_topic, correlation, sent.stream, notice, late_s)
+    return Delivery(sent.to_question("mqtt", sent.id), reply_topic, correlation, sent.stream, notice, late_s)
 
 
 def alert_id_from(payload: bytes) -> str:

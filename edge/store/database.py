@@ -28,6 +28,7 @@ FILE_NAME = "agri-edge.db"
 _WAIT_S, _PATIENT_WAIT_S = 0.1, 5.0  # for another program's lock
 _NOTE_UPTIME_EVERY_S = 60.0
 _TRY_WRITING_EVERY_S = 600.0
+_COMPARE_COPIES_EVERY_S = 86400.0
 
 Mend = Callable[[sqlite3.Connection], object]
 
@@ -46,7 +47,7 @@ class Database:
         self._to_mend: dict[Hashable, tuple[Loss, Mend | None]] = {}
         self._losses: list[Loss] | None = None
         self._failing_since: float | None = None
-        self._tried_at = time.monotonic()
+        self._tried_at, self._compared_at = time.monotonic(), -math.inf
 
     def query(self, sql: str, parameters: Sequence[object] = (), *, patient: bool = False) -> list[Any]:
         """If the file turns out to be damaged, a `patient` query waits until it is mended."""
@@ -91,6 +92,8 @@ class Database:
     def tend(self) -> None:
         """For a daemon to call every few seconds, so that no fault has to wait for the next write to be seen to."""
         self._keep_dates_right()
+        if time.monotonic() - self._compared_at >= _COMPARE_COPIES_EVERY_S:
+            self._compare_copies()
         if self._to_mend or self._file.has_moved() or time.monotonic() - self._tried_at >= _TRY_WRITING_EVERY_S:
             self._mend()
         self._losses = None
@@ -134,6 +137,14 @@ class Database:
         self._dated = None
         for loss in found:
             self.report(loss, loss)
+
+    def _compare_copies(self) -> None:
+        """A damaged index hides rows without any error, and a damaged copy must be renewed before it is needed."""
+        self._compared_at = time.monotonic()
+        for table in KEPT_TWICE:
+            with suppress(StoreError):
+                if (found := self.query(f"PRAGMA integrity_check({table})")) != [("ok",)]:
+                    self._file.salvage(found[0][0])
 
     def _mend(self) -> None:
         damage = dict(self._to_mend)

@@ -158,7 +158,7 @@ def _delivery(token: str, *row: Any) -> Delivery:
     id_, text, zone, conversation, reply_topic, correlation, stream, code, message, late_s, *rest = row
     *received, crashes, use_model = rest
     error = Notice(code, message) if code else None
-    question = Question(text, id_, zone, conversation, bool(use_model))
+    question = Question(text, id_, zone, conversation, bool(use_model), "mqtt")
     return Delivery(question, reply_topic, correlation, bool(stream), error, late_s, Moment(*received), token, crashes)
 
 

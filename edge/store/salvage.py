@@ -64,7 +64,7 @@ def _copy_table(source: sqlite3.Connection, target: sqlite3.Connection, table: s
 def _by_rowid(source: sqlite3.Connection, table: str, names: Sequence[str]) -> Iterator[Any]:
     """In order, with None for damage. Over damage the steps lengthen, and beyond it they go back and start short."""
     query = f"SELECT rowid, {', '.join(names)} FROM {table} NOT INDEXED WHERE rowid > ? ORDER BY rowid LIMIT 1"
-    after, skipped = 0, 0
+    after, skipped = -1, 0
     while after < _LAST_ROWID:
         leap = skipped // 16
         rows = list(rows_until_damage(source, query, after + leap))

@@ -33,7 +33,7 @@ def test_a_reply_is_kept_for_ten_minutes(boot, uptime_ago_s, unix_ago_s, kept):
         boot=boot or Moment().boot, uptime_s=time.monotonic() - uptime_ago_s, unix_s=time.time() - unix_ago_s
     )
     store.add(first)
-    reply = HeldReply("the reply", first.received, took_s=3)
+    reply = HeldReply('{"answer": "Wait."}', first.received, took_s=3)
     store.settle(first, reply)
     assert store.owed() == []
     assert store.reply_to(delivery()) == (reply if kept else None)

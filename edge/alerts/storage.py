@@ -1,0 +1,37 @@
+"""The alert that stored data was lost, or that nothing can be stored. There is one for the whole farm. Pure."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from edge.alerts.finding import STORAGE, Finding
+from edge.store.alerts import Member
+from edge.store.losses import HISTORY, NOTHING, Loss
+from sensors.reading import Reading
+
+_FAILING_S = 1800.0
+_LOST, _FAILING = 1, 2
+
+
+def finding(losses: Sequence[Loss], failing_s: float, zones: Sequence[str], now: datetime) -> Finding:
+    """Every zone's channels hear of it, and it is shown with the first zone."""
+    lost = list(dict.fromkeys(loss.what for loss in losses))
+    is_failing = failing_s >= _FAILING_S
+    level = _FAILING if is_failing else _LOST if lost else 0
+    figures = {"lost": [what for what in lost if what != NOTHING], "damaged": bool(lost), "failing": is_failing}
+    return Finding(
+        STORAGE,
+        Reading("", zones[0], "temperature_c", None, None, "missing"),  # no reading is behind it
+        level,
+        "storage" if level else "storage_over",
+        None,
+        figures | {"gaps": _gaps(losses, now)},
+        day=len(lost) or None,  # so that each new kind of loss is told of, and a dying flash does not flood the phone
+        members=tuple(Member(zone, "", failing=False) for zone in zones),
+    )
+
+
+def _gaps(losses: Sequence[Loss], now: datetime) -> list[datetime]:
+    """The first and the last moment of the history's gaps, if every one is known."""
+    times = [at for loss in losses if loss.what == HISTORY for at in (loss.first_at, loss.last_at)]
+    known = [at for at in times if at is not None]
+    return [datetime.fromtimestamp(at(known), now.tzinfo) for at in (min, max)] if times and known == times else []
