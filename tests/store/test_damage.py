@@ -7,6 +7,7 @@ import struct
 from collections import namedtuple
 from contextlib import closing
 from datetime import datetime
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -78,10 +79,13 @@ def test_a_zeroed_page_of_history_costs_its_own_rows(database, kind, index):
     assert "records" not in message
 
 
-def test_the_alert_gives_the_days_in_both_languages(database):
+def test_the_alert_gives_the_days(database):
     overwrite(database.path, pages_of(database.path, "history_hours", "leaf")[30])
-    hours_kept(database)
-    assert told(database, "zh") == ["主机存储的数据有损坏：历史读数有缺口（12月15日）。请告知安装人员。"]
+    times = History(database, 400).sensor_series(AIR, 0, MONDAY, strict=True).times
+    [gap] = [pair for pair in pairwise(times) if pair[1] - pair[0] > HOUR]
+    first, last = (datetime.fromtimestamp(at, CHINA).day for at in gap)
+    days = f"12月{first}日" + f"至12月{last}日" * (last != first)
+    assert told(database, "zh") == [f"主机存储的数据有损坏：历史读数有缺口（{days}）。请告知安装人员。"]
 
 
 @pytest.mark.parametrize("table", ["records", "records_copy", "records_latest", "history_runs", "history_sources"])
