@@ -40,7 +40,7 @@ def report(
 
     def row_of(source: Source) -> dict[str, Any] | None:
         trend, profile = Trend(start, end), Profile(start, end, _PROFILE_PARTS)
-        read = partial(history.sensor_series, source)
+        read = partial(history.sensor_series, source, strict=True)
         if not (series := Digest(read, start, end, in_pieces, also=[trend, profile])):
             return None
         row = source._asdict() | _summary(series, trend, profile, now)

@@ -105,7 +105,7 @@ def in_pieces(do: Callable[[_Item], _Result], pieces: Sequence[_Item]) -> list[_
             if results:
                 now_s = time.thread_time()
                 _make_room(work, began_s - work.began_s + (now_s - began_s) / len(results) * len(pieces))
-            if len(pieces) > 1:
+            if len(pieces) > 1 or work.is_long:
                 give_way()
             results.append(do(piece))
     return results

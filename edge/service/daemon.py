@@ -76,6 +76,7 @@ class _Daemon:
         self._couriers = couriers(farm.config, farm.alerts)
         self._upkeep = Upkeep(path, farm, self._queue, parts, self._couriers)
         self._chores = [
+            _Chore(_CHECK_EVERY_S, farm.database.tend),
             _Chore(_CHECK_EVERY_S, lambda: farm.alerts.update(farm.readings())),
             _Chore(_RECORD_EVERY_S, lambda: farm.history.add(farm.readings())),
             _Chore(_TRY_PARTS_EVERY_S, parts.try_again),
