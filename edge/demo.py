@@ -1,4 +1,4 @@
-"""A simulated tomato house with a week behind it, kept in the user's own folders."""
+"""A simulated tomato house, or a farm of several, with a week behind it. It is kept in the user's own folders."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -10,17 +10,37 @@ from edge.errors import ModelError, StoreError
 from edge.farm import Farm
 from edge.runtimes.cpu import demo_model
 from edge.store.history import Source
-from sensors.simulation import greenhouse
+from sensors.reading import OUTDOOR
+from sensors.settings import Simulated
+from sensors.simulation import greenhouse, outdoors
 
 ZONE, SENSOR = "一号棚", "air"
 _WEEK_IN_STEPS = [timedelta(minutes=minutes) for minutes in range(7 * 24 * 60, -1, -5)]
+# Each with its crop, and how its temperature is scaled and offset. The third has lost its heating.
+_HOUSES = {
+    ZONE: ("tomato", 1, 1.5),
+    "二号棚": ("cucumber", 0.9, 5),
+    "三号棚": ("pepper", 0.2, 2.5),
+    "四号棚": ("strawberry", 0.9, -2),
+    "五号棚": ("lettuce", 0.8, -1),
+}
 
 
-def demo_config(*, with_model: bool, **more: object) -> Config:
+def farm_config(*, with_model: bool, port: int) -> Config:
+    """Several houses, one of them too cold, with the page."""
+    zones, sensors = [], [{"name": "mast", "zone": OUTDOOR, "driver": "simulated", "seed": 0}]
+    for seed, (name, (crop, scale, offset_c)) in enumerate(_HOUSES.items()):
+        zones.append({"name": name, "crop": crop})
+        calibration = {"scale": {"temperature_c": scale}, "offset": {"temperature_c": offset_c}}
+        sensors.append({"name": f"air{seed + 1}", "zone": name, "driver": "simulated", "seed": seed, **calibration})
+    return demo_config(with_model=with_model, folder="demo-farm", zones=zones, sensors=sensors, web={"port": port})
+
+
+def demo_config(*, with_model: bool, folder: str = "demo", **more: object) -> Config:
     """At the latitude of Shandong, but on the user's own meridian, so that the sun keeps to their clock."""
     model = demo_model() if with_model else None
     offset_h = (datetime.now().astimezone().utcoffset() or timedelta()) / timedelta(hours=1)
-    state = paths.user_state() / "demo"
+    state = paths.user_state() / folder
     return Config.model_validate(
         {
             "state_dir": state,
@@ -38,12 +58,22 @@ def demo_config(*, with_model: bool, **more: object) -> Config:
 def demo_farm(config: Config) -> Iterator[Farm]:
     with Farm(config) as farm:
         now = farm.solar_time()
-        week = [((now - step).timestamp(), greenhouse(now - step)) for step in _WEEK_IN_STEPS]
         with suppress(StoreError):
-            farm.history.back_fill(
-                {Source(ZONE, name, SENSOR, True): [(at, air[name]) for at, air in week] for name in week[0][1]}
-            )
+            for sensor in config.sensors:
+                if isinstance(sensor, Simulated):
+                    farm.history.back_fill(_week_of(sensor, now))
         if farm.runtime:
             with suppress(ModelError):  # the question will meet it again, and say so
                 farm.runtime.load()  # now, or the download's progress would land in the middle of an answer
         yield farm
+
+
+def _week_of(sensor: Simulated, now: datetime) -> dict[Source, list[tuple[float, float]]]:
+    air_at = outdoors if sensor.zone == OUTDOOR else greenhouse
+    week = [((now - step).timestamp(), air_at(now - step, sensor.seed)) for step in _WEEK_IN_STEPS]
+    return {
+        Source(sensor.zone or ZONE, name, sensor.name, True): [
+            (at, air[name] * sensor.scale.get(name, 1) + sensor.offset.get(name, 0)) for at, air in week
+        ]
+        for name in week[0][1]
+    }

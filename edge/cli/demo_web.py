@@ -1,12 +1,15 @@
 """Behind `scripts/demo --web`: the daemon and its page, on a simulated week."""
 
+import socket
 import threading
+import time
 import webbrowser
+from contextlib import suppress
 
 import click
 
 from edge.cli.common import as_command
-from edge.demo import demo_config, demo_farm
+from edge.demo import demo_farm, farm_config
 from edge.service import daemon
 
 
@@ -14,16 +17,22 @@ from edge.service import daemon
 @click.option("--port", type=click.IntRange(1, 65535), default=8080, show_default=True)
 @click.option("--no-model", is_flag=True, help="Give computed answers alone.")
 def main(port: int, no_model: bool) -> None:
-    """Open the phone page on a simulated greenhouse."""
+    """Open the phone page on a simulated farm."""
     with as_command():
-        config = demo_config(with_model=not no_model, web={"port": port})
+        config = farm_config(with_model=not no_model, port=port)
         with demo_farm(config):
             url = f"http://127.0.0.1:{port}/"
-        click.echo(f"A simulated greenhouse is at {url} until you press Ctrl-C.", err=True)
-        opener = threading.Timer(1.5, webbrowser.open, [url])
-        opener.daemon = True
-        opener.start()
+        click.echo(f"A simulated farm is at {url} until you press Ctrl-C.", err=True)
+        threading.Thread(target=_open_when_ready, args=(url, port), daemon=True).start()
         daemon.serve(config)
+
+
+def _open_when_ready(url: str, port: int) -> None:
+    while True:
+        with suppress(OSError), socket.create_connection(("127.0.0.1", port), timeout=1):
+            break
+        time.sleep(0.2)
+    webbrowser.open(url)
 
 
 if __name__ == "__main__":

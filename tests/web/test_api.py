@@ -39,6 +39,14 @@ def test_health_zones_and_history(port):
     assert request(port, "/api/history?since=soon").status == 400
 
 
+def test_a_record_is_made_once_listed_and_undone(port):
+    made = [json.load(request(port, "/api/record", {"activity": "feeding", "id": "a7"})) for _ in range(2)]
+    assert made[0] == made[1]
+    assert [each["id"] for each in json.load(request(port, "/api/records?activity=feeding&limit=5"))] == ["a7"]
+    assert json.load(request(port, "/api/undo", {"id": "a7"}))["activity"] == "feeding"
+    assert json.load(request(port, "/api/records")) == []
+
+
 def test_a_question_whole_or_streamed(port):
     assert json.load(request(port, "/api/ask", {"question": "现在多少度"}))["answer"] == "现在温度23.6°C。"
     *pieces, last = map(json.loads, request(port, "/api/ask", {"question": "会太热吗", "stream": True}))
@@ -58,9 +66,13 @@ def test_a_question_whole_or_streamed(port):
         ("/api/record", {"activity": "dancing"}, 400),
         ("/api/record", {"activity": "watering", "self": 1}, 400),
         ("/api/record", {"activity": "watering", "zone": "\ud800"}, 400),
+        ("/api/records?limit=many", None, 400),
+        ("/api/undo", {"id": "none such"}, 400),
+        ("/api/undo", {"id": ["a7"]}, 400),
+        ("/talk", {"question": "Why?", "conversation": "c"}, 400),
         ("/api/nothing", None, 404),
     ],
-    ids=range(11),
+    ids=range(15),
 )
 def test_a_bad_request_gets_its_error_as_json(port, path, body, status):
     response = request(port, path, body)
@@ -95,8 +107,9 @@ def test_a_token_guards_all_but_health_and_is_never_logged(tmp_path):
     port = free_port()
     (tmp_path / "token").write_text(TOKEN + "\r\n")
     with Daemon(tmp_path, f'{NO_MODEL}[web]\nport = {port}\ntoken_file = "token"\n{FIXED_AIR}') as daemon:
-        statuses = [request(port, path).status for path in ("/health", "/", "/?token=%E9%94%99", "/api/zones")]
-        assert statuses == [200, 401, 401, 401]
+        assert request(port, "/health").status == 200
+        for path in ("/", "/?token=%E9%94%99", "/live", "/talk", "/share", "/api/zones", "/api/records"):
+            assert request(port, path).status == 401
         cookie = request(port, f"/?token={TOKEN}").getheader("Set-Cookie")
         assert "HttpOnly" in cookie
         for headers in (

@@ -1,109 +1,175 @@
-"""The page, in a real browser at 360 px."""
+"""The farm and a house, in a real browser at 360 px."""
 
 import time
-from datetime import datetime, timezone
 
 import pytest
 from playwright.sync_api import expect
 
-from edge.agronomy.series import Series
-from edge.language.wording import entries
-from edge.question import understand
-from edge.service.web.chart import chart
 from edge.store.database import Database
 from edge.store.history import History, Source
-from tests.support.browser import phone
-from tests.support.daemon import Daemon
-from tests.support.genie import runtime_toml, scripted_bundle
-from tests.support.waiting import free_port
-
-MARKUP = "<img src=x onerror=document.title='run'>"
-FARM = f"""
-[[zones]]
-name = "一号棚"
-crop = "番茄"
-[[zones]]
-name = "{MARKUP}"
-[[sensors]]
-name = "air"
-zone = "一号棚"
-driver = "fixed"
-temperature_c = 4.5
-humidity_pct = 654
-"""
-NO_MODEL = '[runtime]\nkind = "none"\n'
+from tests.support.page import HOUSES, MARKUP, TOKEN, Board
+from tests.support.waiting import wait_until
 
 
-@pytest.fixture
-def page():
-    with phone() as browser:
-        yield browser.new_page()
+def wake(page):
+    page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
 
 
-@pytest.mark.parametrize(("language", "risk", "bad"), [("zh", "高", "数值异常"), ("en", "high", "impossible value")])
-def test_a_zone_at_a_glance(tmp_path, page, language, risk, bad):
-    port, now, fetched, complaints = free_port(), time.time(), [], []
-    day = [(now - 300 * step, 15.0) for step in range(1, 288) if not 100 < step < 150]
-    History(Database(tmp_path / "state"), 400).back_fill({Source("一号棚", "temperature_c", "air", True): day})
-    page.on("request", lambda request: fetched.append(request.url))
-    page.on("console", lambda message: complaints.append(message.text))
-    with Daemon(tmp_path, f"{NO_MODEL}[web]\nport = {port}\n{FARM}") as daemon:
-        daemon.call("mute", zone=None, hours=0)
-        page.goto(f"http://127.0.0.1:{port}/?lang={language}")
-        expect(page.locator(".readings li").first).to_contain_text("4.5°C")
-        expect(page.locator(".readings li").last).to_contain_text(bad)
-        expect(page.locator("#frost .call")).to_have_text(risk)
-        page.evaluate("refresh()")
-        expect(page.locator("#live .alert").first).to_contain_text("4.5")
-        page.locator(".acknowledge").first.click()
-        expect(page.locator("#live .alert").first).to_contain_text("已确认" if language == "zh" else "acknowledged")
-        assert page.locator("svg .trace").first.get_attribute("d").count("M") == 2
-        assert page.locator("svg").first.locator(".band").count() == 1 <= page.locator("svg .night").count()
+def looks_stale(page):
+    expect(page.locator("#offline")).to_be_in_viewport()
+    expect(page.locator("#heat .call:visible")).to_have_text("out of date")
+    expect(page.locator(".readings b").first).to_have_css("text-decoration-line", "line-through")
+
+
+def looks_fresh(page):
+    expect(page.locator("#heat .call:visible")).to_have_text("low")
+    expect(page.locator("#offline")).to_be_hidden()
+    expect(page.locator(".readings li").first).to_contain_text("just now")
+
+
+def test_a_new_frost_alert_comes_first_wherever_the_page_is_and_can_be_acknowledged(board, page):
+    board.open(page)
+    expect(page.locator(".card").first).to_contain_text("23.6°C")
+    page.locator(".card").first.click()
+    page.locator("#outdoors").scroll_into_view_if_needed()
+    expect(page.locator("#urgent")).to_be_hidden()
+
+    board.set_third_house(9.5)
+    wait_until(lambda: any(alert["kind"] == "cold" for alert in board.call("alerts")))
+    board.set_third_house(9)
+    wait_until(lambda: board.call("alerts")[0]["value"] == 9)
+    page.evaluate("shift(20, 20)")
+    expect(page.locator("#urgent")).to_contain_text("三号棚 Cold alert · 9°C now")
+    expect(page.locator("#urgent")).to_be_in_viewport(ratio=1)
+    page.click("#urgent button")
+    expect(page.locator("#urgent")).to_be_hidden()
+    assert board.call("alerts")[0]["acknowledged"]
+
+    page.click("#to-farm")
+    expect(page.locator(".card").first).to_contain_text("Cold alert")
+    assert "urgent" in page.locator(".card").first.get_attribute("class")
+    page.locator(".card").first.click()
+    expect(page.locator(".alert").first).to_contain_text("too cold. It is 9°C")
+
+
+def test_the_language_and_the_house_are_remembered(shared, page):
+    page.goto(f"{shared.url}?token={TOKEN}")
+    expect(page.locator(".card")).to_have_count(3)
+    page.get_by_text(MARKUP).first.click()
+    expect(page.locator(".readings li").nth(1)).to_contain_text("数值异常")
+    page.go_back()
+    expect(page.locator(".card")).to_have_count(3)
+    page.go_forward()
+    page.click("#language")
+    page.goto(shared.url)
+    expect(page.locator("h1")).to_have_text(MARKUP)
+    expect(page.locator(".readings li").nth(1)).to_contain_text("impossible value")
+
+
+def test_only_what_is_simulated_says_so(shared, page):
+    shared.open(page, "三号棚")
+    expect(page.locator("#outdoors li")).to_contain_text("simulated")
+    expect(page.locator(".readings").first).not_to_contain_text("simulated")
+    expect(page.locator(".as-of")).to_contain_text("As of")
+
+
+@pytest.mark.parametrize(("lang", "text_size"), [("zh", "100%"), ("en", "100%"), ("en", "200%")])
+def test_it_fits_a_phone_and_a_thumb(shared, page, lang, text_size):
+    for zone, tab in (("", "now"), ("East", "now"), (MARKUP, "ask"), ("", "record")):
+        shared.open(page, zone, lang, tab)
+        page.evaluate("size => document.documentElement.style.fontSize = size", text_size)
+        if tab == "record":
+            page.check("[value=spraying]")
         assert page.evaluate("document.documentElement.scrollWidth") == 360
-        assert min(each.bounding_box()["height"] for each in page.locator("button:visible, a, summary").all()) >= 44
-        page.locator("nav a").last.click()
-        expect(page.locator("h1")).to_have_text(MARKUP)
-    assert complaints == []
-    assert all(url.startswith(f"http://127.0.0.1:{port}/") for url in fetched)
-    page.evaluate("refresh()")
-    expect(page.locator("#offline")).to_be_visible()
+        heights = page.evaluate("all('a, button, summary, input, select').map((each) => each.offsetHeight)")
+        assert min(filter(None, heights)) >= 44
 
 
-def test_a_question_and_a_models_answer_stay_text(tmp_path, page):
-    port = free_port()
-    model = runtime_toml("genie-lib", scripted_bundle(["Use <b>bold</b> tags.", " That is all."]))
-    with Daemon(tmp_path, f"{model}[web]\nport = {port}\n"):
-        page.goto(f"http://127.0.0.1:{port}/")
-        page.fill("#question", f"what is {MARKUP}")
-        page.keyboard.press("Enter")
-        expect(page.locator("#answer")).to_contain_text("Use <b>bold</b> tags. That is all.", timeout=60_000)
-        expect(page.locator("#asked")).to_have_text(f"what is {MARKUP}")
-        assert page.locator("#answer b, img").count() == 0
+def test_with_the_daemon_stopped_ages_run_on_and_no_verdict_is_shown(board, page):
+    board.open(page, "East")
+    looks_fresh(page)
+    board.stop()
+    page.evaluate("shift(300, 300)")
+    looks_stale(page)
+    expect(page.locator("#offline")).to_contain_text("Cannot reach", use_inner_text=True)
+    expect(page.locator(".readings li").first).to_contain_text("5 min ago")
+    page.evaluate("shift(-86400, 60)")  # the phone's clock is set back
+    expect(page.locator(".readings li").first).to_contain_text("6 min ago")
+    board.start()
+    page.evaluate("shift(5, 5)")
+    looks_fresh(page)
 
 
-def test_signing_in_and_the_watered_button(tmp_path, page):
-    port = free_port()
-    (tmp_path / "token").write_text("correct-horse-battery")
-    page.on("dialog", lambda dialog: dialog.accept())
-    with Daemon(tmp_path, f'{NO_MODEL}[web]\nport = {port}\ntoken_file = "token"\n{FARM.replace("654", "60")}'):
-        page.goto(f"http://127.0.0.1:{port}/")
-        page.fill("#token", "correct-horse-battery")
-        page.keyboard.press("Enter")
-        page.click("#watered")
-        expect(page.locator("#water")).to_contain_text("前浇过水")
-        page.locator(".common").first.click()
-        expect(page.locator("#answer")).to_contain_text("不久前刚浇过")
-        assert "token" not in page.url
+def test_a_frozen_page_is_stale_from_the_moment_that_it_resumes(shared, freezable):
+    def shown():
+        return freezable.evaluate("document.readyState === 'complete' && document.body.innerText") or ""
+
+    freezable.send("Page.navigate", url=f"{shared.url}?token={TOKEN}&zone=East&lang=en")
+    wait_until(lambda: "just now" in shown())
+    freezable.evaluate("""
+      document.addEventListener("freeze", () => shift(3 * 3600, 0));
+      document.addEventListener("resume", () => (window.onResuming = document.body.innerText));
+    """)
+    for state in ("frozen", "active"):
+        freezable.send("Page.setWebLifecycleState", state=state)
+    on_resuming = wait_until(lambda: freezable.evaluate("window.onResuming"))
+    assert all(words in on_resuming for words in ("These figures are old", "3 h ago", "Out of date"))
+    assert "just now" not in on_resuming
+    wait_until(lambda: "just now" in shown() and "Out of date" not in shown())
 
 
-def test_each_one_tap_question_is_understood():
-    for code, texts in entries("page").items():
-        if code.startswith("ask_"):
-            assert {understand(text, ()).topic for text in texts.values()} == {code.removeprefix("ask_")}
+def test_a_page_that_back_brings_is_stale_until_the_daemon_has_spoken(shared, page):
+    shared.open(page, "East")
+    page.click("#to-farm")
+    held = []
+    page.route("**/live?*", lambda route: held.append(route))
+    page.go_back()
+    looks_stale(page)
+    wait_until(lambda: page.evaluate("1") and held)[0].continue_()
+    looks_fresh(page)
 
 
-def test_a_chart_of_nothing_is_not_drawn_and_a_flat_one_has_height():
-    now = datetime.fromtimestamp(1_800_000_000, timezone.utc)
-    window = (now.timestamp() - 86400, now.timestamp())
-    assert chart(Series([], *window), now, None, []) is None
-    assert [label for _, label in chart(Series([(window[1] - 60, 20)], *window), now, None, []).values] == [20, 25]
+def test_a_routers_own_page_is_not_taken_for_news(shared, page):
+    shared.open(page, "East")
+    page.route("**/live?*", lambda route: route.fulfill(body="<h1>Welcome to the Wi-Fi</h1>"))
+    wake(page)
+    looks_stale(page)
+
+
+def test_a_silent_probe_and_the_outdoors_are_charted(tmp_path, page):
+    now, database = time.time(), Database(tmp_path / "state")
+    soil = [(now - 300 * step, 220 if step == 400 else 15) for step in range(12, 500)]
+    outdoors = [(now - 300 * step, -3) for step in range(100)]
+    History(database, 400).back_fill(
+        {Source("三号棚", "soil_moisture_pct", "gone"): soil, Source("outdoor", "temperature_c", "mast"): outdoors}
+    )
+    database.close()
+    with Board(tmp_path, HOUSES) as board:
+        board.open(page, "三号棚")
+        page.click("#days-7 summary")
+        expect(page.locator("#days-7 .soil_moisture_pct")).to_contain_text("high 220%")
+        expect(page.locator("#days-1 .outdoor")).to_contain_text("Low -3°C")
+        page.evaluate("document.querySelector('#days-7 figure').remove(); shift(400, 400)")
+        expect(page.locator("#days-7 figure")).to_have_count(page.locator("#days-1 figure").count())
+        expect(page.locator("#days-7 .soil_moisture_pct")).to_be_visible()
+
+
+def test_a_changed_token_leads_to_signing_in_and_back_to_the_same_place(board, page):
+    board.open(page, "East", tab="ask")
+    page.fill("#question", "half a quest")
+    board.stop()
+    (board.folder / "token").write_text("another-long-token")
+    board.start()
+    wake(page)
+    expect(page.locator("main .failure")).to_have_text(
+        "The token has changed. Sign in again.口令已经换了，请重新登录。"
+    )
+    page.fill("#token", TOKEN)
+    page.keyboard.press("Enter")
+    expect(page.locator("main .failure")).to_contain_text("That token is wrong")
+    page.fill("#token", "another-long-token")
+    page.keyboard.press("Enter")
+    expect(page.locator("h1")).to_have_text("East tomato")
+    expect(page.locator("#question")).to_be_visible()
+    expect(page.locator("#question")).to_have_value("half a quest")
+    assert "token" not in page.url

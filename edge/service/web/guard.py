@@ -22,12 +22,16 @@ _LOOPBACK = re.compile(r"(localhost|127(\.\d{1,3}){3}|\[::1\])(:\d+)?", re.IGNOR
 
 def refuse_other_sites(request: Request, token: str | None) -> None:
     # With no token, a site that points its own name at 127.0.0.1 would otherwise count as the same origin.
-    if token is None and not _LOOPBACK.fullmatch(request.host):
+    if token is None and not is_loopback(request.host):
         raise Forbidden("Open the page as localhost, or set web.token_file to use another name.")
     foreign = request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site")
     followed_a_link = request.method == "GET" and request.headers.get("Sec-Fetch-Mode") == "navigate"
     if (foreign and not followed_a_link) or (request.origin and _host_of(request.origin) != request.host):
         raise Forbidden("Requests from other sites are refused.")
+
+
+def is_loopback(host: str) -> bool:
+    return bool(_LOOPBACK.fullmatch(host))
 
 
 def holds(request: Request, token: str) -> bool:

@@ -1,51 +1,131 @@
-"""What the page shows of one zone."""
+"""What the page shows of the whole farm, or of one zone. The farm's view works out no verdicts, so it stays cheap."""
 
-from collections.abc import Iterator
-from datetime import timedelta
+import statistics
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import datetime, timedelta
 from functools import partial
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
+from edge.agronomy.elapsed import after
+from edge.agronomy.standing import Standing
 from edge.agronomy.sun import sun_at
+from edge.alerts.finding import STORAGE
+from edge.alerts.ledger import URGENT
 from edge.config.places import Zone
+from edge.errors import StoreError
 from edge.exchange import Language
 from edge.farm import Farm
-from edge.language.wording import number, say
+from edge.language.wording import entries, number, say
 from edge.service.web import chart
-from sensors.reading import OUTDOOR, UNITS, Quantity
+from sensors import clock
+from sensors.reading import OUTDOOR, QUANTITIES, UNITS, Quantity, Reading
+
+_AIR: dict[Quantity, float] = {"temperature_c": 2, "humidity_pct": 10}  # sensors further apart are shown as a range
+_ALERT_UNITS = {"cold": "°C", "heat": "°C", "humid": "%", "dry_soil": "%"}
+_MOST_RECORDS = 30
+_BLIND, _LESSER, _QUIET = (2, 0.0), (3, 0.0), (4, 0.0)  # ranks, after those of cold and heat
+
+
+class _Alert(NamedTuple):
+    standing: Standing
+    zones: list[str]  # those of the config that it is about: none, if it is the whole farm's
+    title: str
+    figure: str | None  # as it is now
+    urgent: bool
+    rank: tuple[int, float]  # the lowest is the worst
 
 
 def words(language: Language) -> dict[str, Any]:
-    return {"language": language, "say": partial(say, language), "number": number}
+    return {"language": language, "say": partial(say, language), "number": number, "units": UNITS}
 
 
-def page(farm: Farm, language: Language, zone_name: str | None) -> dict[str, Any]:
-    zone = next((zone for zone in farm.config.zones if zone.name == zone_name), farm.config.zones[0])
-    [glance] = farm.operations.overview(language, zone.name)
-    outdoors = [reading.to_json() for reading in farm.readings() if reading.zone == OUTDOOR]
-    return words(language) | {
-        "zones": farm.config.zone_names,
-        "zone": glance,
-        "readings": glance["readings"] + outdoors,
-        "alerts": farm.operations.alerts(language),  # of every zone: one on another tab would go unseen
-        "charts": list(_charts(farm, zone, "soil_moisture_pct" in glance["values"])),
-        "frame": chart,
-        "units": UNITS,
+def live(farm: Farm, language: Language, zone: Zone | None) -> dict[str, Any]:
+    """All that changes from one minute to the next."""
+    readings, names = farm.readings(), set(farm.config.zone_names)
+    alerts = sorted((_alert(each, names, language) for each in farm.alerts.standing(readings)), key=lambda a: a.rank)
+    shown: dict[str, Any] = {
         "now": farm.now(),
+        "alerts": alerts,
+        "outdoors": [each for each in readings if each.zone == OUTDOOR],
     }
+    shown["records"] = _records(farm, zone)
+    if zone is None:
+        return shown | {"cards": sorted(_cards(farm, language, readings, alerts), key=lambda card: card["rank"])}
+    [glance] = farm.operations.overview(language, zone.name)
+    return shown | {"glance": glance}
 
 
-def _charts(farm: Farm, zone: Zone, has_soil: bool) -> Iterator[dict[str, Any]]:
-    now, limits = farm.now(), zone.limits
+def charts(farm: Farm, zone: Zone | None) -> Iterator[dict[str, Any]]:
+    """Of all that was recorded in the last week, whether or not its sensor still speaks."""
+    now = farm.now()
     suns = [sun_at(now - timedelta(days=back), farm.config.site) for back in range(8, -2, -1)]
-    nights = [(before.sunset, after.sunrise) for before, after in pairwise(suns)]
-    bands: dict[Quantity, tuple[float, float] | None] = {
-        "temperature_c": (limits.night_min_c, limits.day_max_c),
-        "humidity_pct": (limits.humid_pct, 100),
-    }
-    if has_soil:
-        bands["soil_moisture_pct"] = None
-    for days in (1, 7):
-        for quantity, band in bands.items():
-            series = farm.gatherer.series(zone.name, quantity, now - timedelta(days=days), now)
-            yield {"quantity": quantity, "days": days, "band": band, "drawn": chart.chart(series, now, band, nights)}
+    nights = [(today.sunset, tomorrow.sunrise) for today, tomorrow in pairwise(suns)]
+    wanted: dict[tuple[str, Quantity], tuple[float, float] | None] = {}
+    if zone:
+        limits = zone.limits
+        wanted = dict.fromkeys((zone.name, quantity) for quantity in QUANTITIES)
+        wanted[zone.name, "temperature_c"] = limits.night_min_c, limits.day_max_c
+        wanted[zone.name, "humidity_pct"] = limits.humid_pct, 100
+    for (place, quantity), band in (wanted | dict.fromkeys((OUTDOOR, each) for each in _AIR)).items():
+        if week := farm.gatherer.series(place, quantity, after(now, hours=-7 * 24), now):
+            for days, series in ((1, week.between(week.end - 86400, week.end)), (7, week)):
+                about = {"outdoor": place == OUTDOOR, "quantity": quantity, "days": days, "simulated": week.simulated}
+                yield about | {"band": band, "drawn": chart.chart(series, now, band, nights)}
+
+
+def _records(farm: Farm, zone: Zone | None) -> list[dict[str, Any]] | None:
+    try:
+        records = farm.operations.records(zone=zone and zone.name, limit=_MOST_RECORDS)
+    except StoreError:
+        return None
+    return [
+        each | {key: each[key] and datetime.fromisoformat(each[key]) for key in ("at", "pick_from")} for each in records
+    ]
+
+
+def _alert(standing: Standing, names: set[str], language: Language) -> _Alert:
+    kind, value = standing.kind, standing.value
+    key = f"page.alert_{kind}" if f"alert_{kind}" in entries("page") else "page.alert"
+    title, unit = say(language, key, reached=standing.reached_limit), _ALERT_UNITS.get(kind)
+    figure = say(language, "page.figure_now", value=value, unit=unit) if unit and value is not None else None
+    worst_first = -100 if value is None else -value if kind == "heat" else value
+    rank = (0 if standing.reached_limit else 1, worst_first) if kind in URGENT else _LESSER
+    zones = [] if kind == STORAGE else [zone for zone in standing.zones if zone in names]
+    return _Alert(standing, zones, title, figure, kind in URGENT, rank)
+
+
+def _cards(
+    farm: Farm, language: Language, readings: Sequence[Reading], alerts: Sequence[_Alert]
+) -> Iterator[dict[str, Any]]:
+    site, by_zone = farm.config.site, defaultdict(list)
+    sun = sun_at(farm.now(), site)
+    for reading in readings:
+        by_zone[reading.zone].append(reading)
+    for zone in farm.config.zones:
+        own, its_alerts = by_zone[zone.name], [alert for alert in alerts if zone.name in alert.zones]
+        air = {name: _figure([each for each in own if each.quantity == name], apart) for name, apart in _AIR.items()}
+        low = farm.history.nights.low(zone.name, own, sun, site) if clock.is_set(sun.now.timestamp()) else None
+        is_blind = any(each.quantity == "temperature_c" for each in own) and not air["temperature_c"]
+        ages_s = [each.age_s or 0 for each in own if each.quantity in _AIR and each.status == "ok"]
+        yield {
+            "zone": zone.name,
+            "crop": (crop := zone.crop_info) and getattr(crop, language),
+            "air": air,
+            "night_low": low and low.to_json(),
+            "alerts": its_alerts,
+            "is_blind": is_blind,
+            "age_s": max(ages_s, default=None),
+            "simulated": any(each.simulated for each in own),
+            "rank": min([_BLIND if is_blind else _QUIET, *(alert.rank for alert in its_alerts)]),
+        }
+
+
+def _figure(readings: Sequence[Reading], apart: float) -> str | None:
+    """One figure would hide a cold corner."""
+    if not (values := [each.value for each in readings if each.status == "ok" and each.value is not None]):
+        return None
+    if max(values) - min(values) > apart:
+        return f"{number(min(values), 0)}~{number(max(values), 0)}"
+    return number(statistics.median(values), 1 if readings[0].quantity == "temperature_c" else 0)

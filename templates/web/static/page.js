@@ -1,103 +1,106 @@
-// Text from a question or a model only ever goes into textContent.
+// What the other scripts share. They keep to ES2017, for old Android and WeChat browsers.
+// The only HTML that they insert is the daemon's, which has escaped all that a person or a model wrote.
 "use strict";
 
-const REFRESH_MS = 30000;
+const TIMEOUT_MS = 20000;
+const { zone, lang } = document.body.dataset;
 const byId = (id) => document.getElementById(id);
-const { zone, failed } = byId("asking").dataset;
-const conversation = "page-" + Math.random().toString(36).slice(2);
-let current = new AbortController();
+const all = (selector, within = document) => Array.from(within.querySelectorAll(selector));
+const newId = () => Array.from(crypto.getRandomValues(new Uint32Array(3)), (part) => part.toString(36)).join("");
 
-function post(path, body, signal) {
-  const headers = { "Content-Type": "application/json" };
-  return fetch(path, { method: "POST", headers, body: JSON.stringify({ zone, ...body }), signal });
+// Milliseconds since the page was asked for. One of the phone's clocks can be set back, and the other stops while it
+// sleeps, so this follows whichever has moved further. It is never compared with the board's.
+const clock = { wall: Date.now(), steady: performance.now(), total: performance.now() };
+function elapsed() {
+  const wall = Date.now(), steady = performance.now();
+  Object.assign(clock, { wall, steady, total: clock.total + Math.max(wall - clock.wall, steady - clock.steady) });
+  return clock.total;
 }
 
-async function* jsonLines(response) {
-  const reader = response.body.getReader();
-  const decoder = new TextDecoder();
-  let rest = "";
-  for (let piece = await reader.read(); !piece.done; piece = await reader.read()) {
-    const lines = (rest + decoder.decode(piece.value, { stream: true })).split("\n");
-    rest = lines.pop();
-    yield* lines.map((line) => JSON.parse(line));
-  }
+function ago(seconds) {
+  const [now, minutes, hours, days] = document.body.dataset.ages.split("|");
+  const [words, each] = seconds < 60 ? [now, 1] : seconds < 7200 ? [minutes, 60] : seconds < 172800 ? [hours, 3600] : [days, 86400];
+  return words.replace("#", Math.floor(seconds / each));
 }
 
-function openSheet(heading) {
-  current.abort(); // hanging up frees the model
-  current = new AbortController();
-  byId("asked").textContent = heading;
-  byId("answer").textContent = byId("notes").textContent = "";
-  byId("answer").setAttribute("aria-busy", false);
-  byId("sheet").hidden = false;
-  return current.signal;
+function write(element, text) {
+  if (element.textContent !== text) element.textContent = text;
 }
 
-async function ask(question) {
-  const signal = openSheet(question);
-  const answer = byId("answer");
-  let notes = [{ message: failed }];
-  answer.setAttribute("aria-busy", true);
+// Storage may be full or forbidden. The page then works, and remembers less.
+function recall(key, otherwise) {
   try {
-    for await (const event of jsonLines(await post("api/ask", { question, conversation, stream: true }, signal))) {
-      if (event.text) answer.textContent += event.text;
-      if (event.error) notes = [event.error];
-      if (event.reply) {
-        answer.textContent = event.reply.answer;
-        notes = [...event.reply.warnings, event.reply.error].filter(Boolean);
-      }
-    }
+    return JSON.parse(localStorage.getItem(key)) || otherwise;
   } catch (error) {
-    if (signal.aborted) return;
+    return otherwise;
   }
-  answer.setAttribute("aria-busy", false);
-  byId("notes").textContent = notes.map((note) => note.message).join("\n");
 }
 
-async function recordWatering(button) {
-  if (!confirm(button.dataset.confirm)) return;
-  openSheet(button.textContent);
-  const response = await post("api/record", { activity: "watering" }).catch(() => null);
-  byId("answer").textContent = response && response.ok ? button.dataset.done : failed;
-  refresh();
-}
-
-async function acknowledge(button) {
-  const response = await post("api/acknowledge", { id: button.dataset.id, zone: undefined }).catch(() => null);
-  if (response && response.ok) return refresh();
-  openSheet(button.textContent);
-  byId("answer").textContent = failed;
-}
-
-async function refresh() {
-  if (document.hidden) return;
-  const late = setTimeout(() => (byId("offline").hidden = false), 5000);
+function remember(key, value) {
   try {
-    const page = new DOMParser().parseFromString(await (await fetch(location.href)).text(), "text/html");
-    const live = page.getElementById("live");
-    for (const details of live.querySelectorAll("details")) details.open = Boolean(byId(details.id)?.open);
-    byId("live").replaceWith(live);
-    byId("offline").hidden = true;
-  } catch (error) {
-    byId("offline").hidden = false;
-  }
-  clearTimeout(late);
+    localStorage.setItem(key, JSON.stringify(value));
+  } catch (error) {}
 }
 
-document.addEventListener("click", ({ target }) => {
-  if (target.matches(".common")) ask(target.textContent);
-  if (target.id === "watered") recordWatering(target);
-  if (target.matches(".acknowledge")) acknowledge(target);
-  if (target.id === "close") {
-    current.abort();
-    byId("sheet").hidden = true;
+// The text of the response. If the daemon refuses, the error has its `code` and `message`.
+function request(path, query, body) {
+  const url = path + "?" + new URLSearchParams(Object.entries(Object.assign({ lang }, query)));
+  const post = body && { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
+  const hangUp = window.AbortController ? new AbortController() : { abort() {} };
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(() => (reject(new Error("timeout")), hangUp.abort()), TIMEOUT_MS);
+    fetch(url, Object.assign({ credentials: "same-origin", signal: hangUp.signal }, post))
+      .then(async (response) => {
+        if (response.status === 401) location.reload(); // the token has changed, and that gives the sign-in page
+        const text = await response.text();
+        if (!response.ok) throw JSON.parse(text).error;
+        return text;
+      })
+      .then(resolve, reject)
+      .then(() => clearTimeout(timer));
+  });
+}
+
+// Do `work` with the button held down, so that a second tap does nothing. A failure is told in `notice`,
+// which may have words for its code.
+async function attempt(button, notice, work) {
+  if (button.disabled) return;
+  button.disabled = true;
+  write(notice, "");
+  try {
+    await work();
+  } catch (error) {
+    write(notice, notice.dataset[error.code] || notice.dataset.text);
+    notice.scrollIntoView({ block: "nearest" });
   }
-});
-byId("form").addEventListener("submit", (event) => {
-  event.preventDefault();
-  ask(byId("question").value);
-  byId("question").value = "";
-  byId("question").blur(); // the keyboard would cover the answer
-});
-document.addEventListener("visibilitychange", refresh);
-setInterval(refresh, REFRESH_MS);
+  button.disabled = false;
+}
+
+function onClick(selector, act) {
+  document.addEventListener("click", (event) => {
+    const button = event.target.closest(selector);
+    if (button && event.detail < 2) act(button); // by a double tap's second half, another button may be there
+  });
+}
+
+// Every second, and at once when the phone wakes or Back returns here. `act` is told which.
+function onTick(act) {
+  const waking = () => act(true);
+  setInterval(() => document.hidden || act(false), 1000);
+  document.addEventListener("visibilitychange", () => document.hidden || waking());
+  document.addEventListener("resume", waking);
+  addEventListener("pageshow", (event) => event.persisted && waking());
+  addEventListener("online", waking);
+}
+
+function showTab() {
+  const tab = ["ask", "record"].find((name) => location.hash === "#/" + name) || "now";
+  document.body.dataset.tab = tab;
+  byId("language").hash = location.hash;
+  write(byId("failed"), "");
+}
+
+// A bare address opens the last house, so Back needs one that says which this was.
+history.replaceState(null, "", "?" + new URLSearchParams([["zone", zone], ["lang", lang]]) + location.hash);
+addEventListener("hashchange", () => (showTab(), scrollTo(0, 0)));
+showTab();

@@ -1,0 +1,99 @@
+"""`agri-edge qr`."""
+
+import fcntl
+import ipaddress
+import socket
+import struct
+from contextlib import suppress
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import click
+
+from edge.cli.common import pass_config
+from edge.config.explain import suggest
+from edge.config.schema import Config, WebSettings
+from edge.config.secret import read_secret
+from edge.errors import ConfigError, EdgeError, UsageError
+
+_SIOCGIFADDR = 0x8915
+_VIRTUAL = ("docker", "br-", "veth", "virbr")
+_OF_THE_SERVICE = Path("/run/credentials/agri-edge.service/web-token")
+_SEE = "See docs/page.md."
+
+
+@click.command()
+@click.option("--zone", metavar="NAME", help="Open on this zone. Default: the whole farm.")
+@click.option("--url", metavar="URL", help="The page's address as a phone sees it. Default: this machine's own.")
+@click.option("--output", metavar="FILE", type=click.Path(path_type=Path), help="Save a .png or .svg, to print.")
+@pass_config
+def qr(config: Config, zone: str | None, url: str | None, output: Path | None) -> None:
+    """Show a QR code that signs a phone in to the page.
+
+    It holds the token, so whoever sees it can sign in.
+    """
+    if config.web is None:
+        raise ConfigError(f"The config has no [web] section, so there is no page. {_SEE}")
+    if zone is not None and zone not in config.zone_names:
+        raise UsageError("unknown_zone", f'--zone: no zone "{zone}". {suggest(zone, config.zone_names)}')
+    if output and output.suffix.lower() not in (".png", ".svg"):
+        raise UsageError("bad_request", f"--output {output}: name a .png or .svg file.")
+    try:
+        from edge.service.web.sign_in_code import sign_in_code
+    except ModuleNotFoundError as error:
+        raise ConfigError(f"The page needs {error.name}. Install agri-edge with its `web` extra.") from None
+
+    url, *others = _own_urls(config.web) if url is None else [_checked(url)]
+    code = sign_in_code(url, _token(config.web), zone)
+    if output:
+        try:
+            output.touch(0o600)
+            code.save(str(output), scale=12, light="#fff")
+        except OSError as error:
+            raise EdgeError("cannot_write", f"--output {output}: {error.strerror}.") from None
+    else:
+        code.terminal(compact=True)
+    click.echo(f"用手机扫码登录 Scan to sign in: {url}", err=True)
+    if others:
+        click.echo(f"If the phone is on another network, give --url with one of: {', '.join(others)}", err=True)
+
+
+def _token(web: WebSettings) -> str:
+    file = web.token_file
+    with suppress(OSError):
+        file = file or (_OF_THE_SERVICE if _OF_THE_SERVICE.exists() else None)
+    if (token := read_secret("web.token_file", file, "web-token")) is None:
+        raise ConfigError(f"There is no token. Set web.token_file, or use sudo if it is a systemd credential. {_SEE}")
+    return token
+
+
+def _checked(url: str) -> str:
+    with suppress(ValueError):
+        parts = urlsplit(url)
+        is_plain = url.isprintable() and not {*" ?#"} & {*url}
+        if is_plain and parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
+            return url
+    raise UsageError("bad_request", f"--url {url!r}: give an address such as http://192.168.1.20:8080.")
+
+
+def _own_urls(web: WebSettings) -> list[str]:
+    hosts, is_loopback = [web.host], web.host == "localhost"
+    with suppress(ValueError):  # it is a name
+        address = ipaddress.ip_address(web.host)
+        is_loopback = address.is_loopback
+        hosts = _addresses() if address.is_unspecified else [f"[{address}]" if address.version == 6 else web.host]
+    if is_loopback:
+        raise ConfigError(f'web.host = "{web.host}": no phone can reach the page. Use "0.0.0.0", with a token. {_SEE}')
+    if not hosts:
+        raise UsageError("bad_request", "This machine's address on the network could not be found. Give --url.")
+    return [f"http://{host}:{web.port}" for host in hosts]
+
+
+def _addresses() -> list[str]:
+    """Asked of each interface, since a farm may have neither a route out nor names. The real interfaces come first."""
+    found = []
+    with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as handle:
+        for _, name in sorted(socket.if_nameindex(), key=lambda each: each[1].startswith(_VIRTUAL)):
+            with suppress(OSError):  # it has no address
+                found.append(fcntl.ioctl(handle, _SIOCGIFADDR, struct.pack("256s", name.encode()))[20:24])
+    return [str(each) for each in map(ipaddress.IPv4Address, found) if not each.is_loopback]

@@ -1,0 +1,206 @@
+"""The conversation, in a real browser."""
+
+import pytest
+from playwright.sync_api import expect
+
+from edge.config.places import Zone
+from edge.language.wording import entries
+from edge.question import understand
+from edge.service.web.prose import as_html
+from tests.support.browser import BOARD, phone
+from tests.support.daemon import Daemon
+from tests.support.genie import runtime_toml, scripted_bundle
+from tests.support.page import MARKUP, TOKEN
+from tests.support.waiting import free_port, wait_until
+
+OPEN = "Tell me about the history of Rome"
+VOICES = """
+window.spoken = [];
+window.voices = [{ lang: "en-US", localService: false }, { lang: "zh-CN", localService: true }];
+window.SpeechSynthesisUtterance = function (text) { this.text = text; };
+Object.assign(speechSynthesis, { getVoices: () => voices, speak: (each) => spoken.push(each) });
+"""
+
+
+def ask(page, question):
+    count = page.locator("article").count()
+    page.fill("#question", question)
+    page.keyboard.press("Enter")
+    expect(page.locator("article")).to_have_count(count + 1)
+    return page.locator("article").nth(count)
+
+
+def test_a_real_models_answer_and_the_question_stay_text(tmp_path, page):
+    port = free_port()
+    (tmp_path / "token").write_text(TOKEN)
+    model = runtime_toml("genie-lib", scripted_bundle(["Use <b>bold</b> tags.", " That is all."]))
+    with Daemon(tmp_path, f'{model}[web]\nport = {port}\ntoken_file = "token"\n'):
+        page.goto(f"http://{BOARD}:{port}/?token={TOKEN}#/ask")
+        turn = ask(page, f"what is {MARKUP}")
+        expect(turn.locator(".model")).to_contain_text("Use <b>bold</b> tags. That is all.", timeout=60_000)
+        expect(turn.locator(".question")).to_have_text(f"what is {MARKUP}")
+        assert page.locator(".model b, img").count() == 0
+
+
+def test_an_answer_goes_on_across_a_change_of_house_and_is_followed(shared, page):
+    shared.open(page, "East", tab="ask")
+    turn = ask(page, OPEN)
+    expect(turn.locator(".progress:visible")).to_contain_text("thinking")
+    shared.cue("### The kings\n1. **Romulus:** he founded it.\n2. Numa came next.\n")
+    expect(turn.locator(".model li b")).to_have_text("Romulus:")
+    shared.open(page, "三号棚", tab="ask")
+    expect(turn.locator(".progress:visible")).to_contain_text("writing")
+    shared.cue(
+        "Then came a republic, which two consuls led for a year at a time.\nIts senate met in the forum.\n"
+        "Wars with Carthage gave it Sicily, Spain and the coast of Africa.\nCaesar crossed the Rubicon with a legion.\n"
+        "His heir took the name Augustus, and ruled as the first emperor.\nRoads and aqueducts bound the provinces.\n"
+        "Constantine moved the capital east to the Bosporus.\nGoths sacked the old city.\nIt fell at last.<end>"
+    )
+    expect(page.locator("#stop")).to_be_hidden()
+    expect(turn.get_by_text("It fell at last.")).to_be_in_viewport()
+    expect(turn.locator(".about")).to_contain_text("East")
+    assert not {*"#*"} & {*turn.inner_text()}
+
+
+def test_one_tap_asks_of_the_house_in_view_and_stop_keeps_the_verdict(shared, page):
+    shared.open(page, "East", tab="ask")
+    other = ask(page, "Is 三号棚 too hot?")
+    expect(other.locator(".about")).to_contain_text("三号棚")
+    page.click("#stop")
+    expect(other.locator(".ending")).to_contain_text("Stopped")
+    expect(other.locator(".call")).to_have_text("low")
+    page.get_by_role("button", name="Open the vents?").dblclick()
+    expect(page.locator("article").nth(1).locator(".about")).to_contain_text("East")
+    page.click("#stop")
+    page.reload()
+    expect(page.locator("article .ending:visible")).to_have_count(2)
+
+
+def test_a_second_phone_waits_its_turn_and_sees_only_its_own(shared, browser, page):
+    with phone(browser) as second:
+        first = second.new_page()
+        shared.open(first, "East", tab="ask")
+        ask(first, OPEN)
+        shared.open(page, "East", "zh", "ask")
+        turn = ask(page, "要不要通风")
+        expect(turn.locator(".rules")).to_be_visible()
+        expect(turn.locator(".progress:visible")).to_contain_text("前面还有1个")
+        first.click("#stop")
+    expect(turn.locator(".progress:visible")).to_contain_text("正在思考")
+    shared.cue("<end>")
+    expect(page.locator("#stop")).to_be_hidden()
+    expect(page.locator("article")).to_have_count(1)
+
+
+def test_a_failing_model_is_explained_to_the_grower_and_detailed_in_the_log(shared, page):
+    shared.open(page, "East", "zh", "ask")
+    turn = ask(page, "西红柿屁股发黑是咋回事")
+    shared.cue("<fail>")
+    expect(turn.locator(".failure")).to_contain_text("模型出了故障")
+    expect(turn.locator(".failure")).to_be_in_viewport()
+    expect(turn.locator(".handbook .author")).to_contain_text("种植手册")
+    expect(turn.locator(".sources")).to_contain_text("脐腐")
+    assert "libGenie" in shared.log()
+    assert "libGenie" not in page.content()
+
+
+def test_what_was_shown_outlives_the_daemon_and_looks_old(board, page):
+    board.open(page, "East", tab="ask")
+    verdict = ask(page, "Is it too hot?")
+    board.cue("<end>")
+    expect(page.locator("#stop")).to_be_hidden()
+    expect(verdict.locator(".if-old")).to_be_hidden()
+    page.evaluate("shift(660, 0)")
+    expect(verdict.locator(".about")).to_contain_text("11 min ago")
+    expect(verdict.locator(".call")).to_have_css("text-decoration-line", "line-through")
+
+    turn = ask(page, OPEN)
+    board.cue("Rome had kings. They ruled it for two centuries. Later ")
+    expect(turn.locator(".model")).to_contain_text("Rome had kings.")
+    board.kill()
+    expect(turn.locator(".progress:visible")).to_contain_text("No connection")
+    page.fill("#question", "And then?")
+    page.keyboard.press("Enter")
+    expect(page.locator("#not-sent")).to_contain_text("not sent")
+
+    board.start()
+    page.reload()
+    expect(page.locator("#question")).to_have_value("And then?")
+    expect(turn.locator(".ending")).to_be_visible()
+    expect(turn.locator(".model")).to_contain_text("Rome had kings.")
+    expect(verdict.locator(".if-old")).to_be_visible()
+    verdict.locator(".again").click()
+    expect(page.locator("article").nth(2).locator(".call")).to_have_css("text-decoration-line", "none")
+
+
+def test_an_unfinished_answer_on_heating_has_its_warning(shared, page):
+    shared.open(page, "East", tab="ask")
+    turn = ask(page, OPEN)
+    shared.cue("Run a heater at night. It helps a great deal in the depths of winter. Later ")
+    expect(turn.locator(".model")).to_contain_text("heater")
+    page.click("#stop")
+    expect(turn.locator(".ending")).to_be_visible()
+    expect(turn).to_contain_text("carbon monoxide")
+
+
+def test_a_question_whose_answer_was_lost_is_not_asked_twice_and_a_refused_one_is_kept(shared, page):
+    shared.open(page, "East", tab="ask")
+    expect(page.locator("body:not(.stale)")).to_be_visible()
+
+    def lose(route):
+        if route.request.method != "POST":
+            return route.continue_()
+        url = route.request.url.replace(BOARD, "127.0.0.1")
+        page.request.post(url, data=route.request.post_data_json, headers={"Authorization": f"Bearer {TOKEN}"})
+        return route.abort()
+
+    page.route("**/talk?*", lose)
+    page.fill("#question", "How warm is it?")
+    page.click("#send")
+    expect(page.locator("#not-sent")).to_be_visible()
+    page.unroute("**/talk?*")
+    page.click("#send")
+    expect(page.locator("#question")).to_have_value("")
+    expect(page.locator("article")).to_have_count(1)
+
+    page.fill("#question", "  ")
+    page.click("#send")
+    expect(page.locator("#not-sent")).to_contain_text("The question is empty")
+    expect(page.locator("article")).to_have_count(1)
+
+
+def test_only_a_voice_of_the_phones_own_reads_aloud(shared, page):
+    page.add_init_script(VOICES)
+    shared.open(page, "East", tab="ask")
+    english, chinese = ask(page, "How warm is it?"), ask(page, "现在多少度")
+    chinese.locator(".speak").click()
+    assert "23.6" in " ".join(wait_until(lambda: page.evaluate("spoken.map((each) => each.text)")))
+    expect(english.locator(".speak")).to_be_hidden()
+
+
+def test_each_one_tap_question_is_understood_whatever_house_was_talked_of():
+    zones = [Zone(name="East"), Zone(name="West")]
+    before = understand("Can I water West?", zones)
+    for code, texts in entries("page").items():
+        place, _, subject = code.partition("_")
+        for text in texts.values() if subject and place in ("ask", "all") else ():
+            found = understand(text, zones, before, given_zone="East" if place == "ask" else None)
+            assert {"coldest": "least"}.get(subject, subject) in (found.topic, found.report), text
+            assert found.zones == (("East",) if place == "ask" else ()), text
+
+
+@pytest.mark.parametrize(
+    ("text", "html"),
+    [
+        ("###要点\n**注意：**浇水*要少*", "<h4>要点</h4><p><b>注意：</b>浇水<i>要少</i></p>"),
+        (
+            "1. a\n   - b\n3.丙",
+            '<ol><li value="1">a</li></ol><ul><li class="nested">b</li></ul><ol><li value="3">丙</li></ol>',
+        ),
+        ("-5°C, 2*3*4 or 2**3\n1.5 m\n#3 house", "<p>-5°C, 2*3*4 or 2**3</p><p>1.5 m</p><p>#3 house</p>"),
+        ("**Keep at 15**\n---\n**Unfinished.", "<p><b>Keep at 15</b></p><p><b>Unfinished.</b></p>"),
+        ("[a](javascript:x) **<img src=x>**", "<p>[a](javascript:x) <b>&lt;img src=x&gt;</b></p>"),
+    ],
+)
+def test_a_models_markdown(text, html):
+    assert as_html(text) == html

@@ -1,0 +1,68 @@
+"""Records, in a real browser."""
+
+import time
+from datetime import datetime
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.browser import BOARD
+from tests.support.page import MARKUP, TOKEN
+from tests.support.waiting import wait_until
+
+
+def test_an_earlier_spraying_warns_a_harvest_and_can_be_undone(board, page):
+    board.open(page, tab="record")
+    page.check("[value=spraying]")
+    page.select_option("[name=zone]", "East")
+    page.check("[value=earlier]")
+    page.fill("[name=count]", "2")
+    page.select_option("[name=hours_each]", "24")
+    page.fill("[name=product]", MARKUP)
+    page.fill("[name=harvest_interval_days]", "7")
+    page.click("#save")
+    expect(page.locator(".entry")).to_contain_text(f"Spraying: {MARKUP} · East")
+    expect(page.locator(".entry")).to_contain_text("7-day harvest interval")
+    [record] = board.call("records")
+    assert time.time() - datetime.fromisoformat(record["at"]).timestamp() == pytest.approx(172800, abs=120)
+
+    board.open(page, "East", tab="record")
+    page.check("[value=spraying]")
+    page.fill("[name=harvest_interval_days]", "3")
+    page.check("[value=harvest]")  # which has no interval
+    page.click("#save")
+    expect(page.locator("#warnings")).to_contain_text("Do not eat or sell")
+
+    page.once("dialog", lambda dialog: dialog.dismiss())
+    page.locator(".undo").first.click()
+    page.once("dialog", lambda dialog: dialog.accept())
+    page.locator(".undo").last.click()
+    expect(page.locator(".entry")).to_have_count(1)
+    assert [record["activity"] for record in board.call("records")] == ["harvest"]
+
+
+def test_a_double_tap_and_a_lost_reply_make_one_record_which_outdates_the_last_answer(board, page):
+    board.open(page, "East", tab="ask")
+    page.get_by_role("button", name="Water now?").click()
+    page.click("#stop")
+    page.click("nav .record")
+    held = []
+    page.route("**/api/record?*", lambda route: held.append(route))
+    page.check("[value=watering]")
+    page.locator("#save").scroll_into_view_if_needed()
+    box = page.locator("#save").bounding_box()
+    for _ in range(2):
+        page.touchscreen.tap(box["x"] + 20, box["y"] + 20)
+    [route] = wait_until(lambda: page.evaluate("1") and held)
+    url = route.request.url.replace(BOARD, "127.0.0.1")
+    assert page.request.post(url, data=route.request.post_data_json, headers={"Authorization": f"Bearer {TOKEN}"}).ok
+    route.abort()
+    expect(page.locator("#not-saved")).to_contain_text("will not count twice")
+    assert len(held) == 1
+
+    page.unroute("**/api/record?*")
+    page.click("#save")
+    expect(page.locator("#saved")).to_have_text("Recorded.")
+    assert len(board.call("records")) == page.locator(".entry").count() == 1
+    page.click("nav .ask")
+    expect(page.locator("article .if-old")).to_be_visible()
