@@ -11,12 +11,8 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from datetime import datetime
 
-from sensors.drivers.i2c import I2cDriver
-from sensors.drivers.kernel import KernelDriver
-from sensors.drivers.modbus import ModbusDriver
 from sensors.drivers.mqtt import Arrival, MqttDriver
 from sensors.drivers.synthetic import SyntheticDriver
-from sensors.drivers.w1 import OneWireDriver
 from sensors.reading import Reading
 from sensors.sample import Driver, Fault, SensorError
 from sensors.settings import (
@@ -191,11 +187,22 @@ class _Poller:
 
 
 def _driver(settings: PolledSettings) -> Driver:
+    """Each is imported only if it is used, to spare the daemon's memory."""
     if isinstance(settings, Kernel):
+        from sensors.drivers.kernel import KernelDriver
+
         return KernelDriver(settings)
     if isinstance(settings, OneWire):
+        from sensors.drivers.w1 import OneWireDriver
+
         return OneWireDriver(settings)
-    return I2cDriver(settings) if isinstance(settings, I2c) else ModbusDriver(settings)
+    if isinstance(settings, I2c):
+        from sensors.drivers.i2c import I2cDriver
+
+        return I2cDriver(settings)
+    from sensors.drivers.modbus import ModbusDriver
+
+    return ModbusDriver(settings)
 
 
 def _fault(error: Exception) -> Fault:

@@ -2,13 +2,14 @@
 
 import hashlib
 import socket
-import ssl
 import threading
 from collections.abc import Callable
 from contextlib import suppress
 from queue import Empty, SimpleQueue
-from typing import Any, NamedTuple
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from paho.mqtt import client as paho
 from paho.mqtt import properties
 from paho.mqtt.client import Client, MQTTv5, MQTTv311
 from paho.mqtt.enums import CallbackAPIVersion
@@ -20,6 +21,9 @@ from edge.config.schema import MqttSettings
 from edge.config.secret import read_secret
 from edge.errors import ConfigError, EdgeError
 from edge.service.limits import WILLS, Limits
+
+if TYPE_CHECKING:
+    import ssl
 
 PASSWORD_CREDENTIAL = "mqtt-password"
 _KEEPALIVE_S = 30
@@ -36,6 +40,8 @@ def _read_string(buffer: bytes, _limit: int) -> tuple[str, int]:
 # paho hangs up on U+FEFF in a property, which MQTT 5 allows (section 1.5.4). A persistent session would be sent that
 # message again at every connection, and never see another question. This is not public API, so paho is pinned.
 properties.readUTF = _read_string
+# paho loads without ssl (see `memory`), but then trips over the names of its errors. `except ()` catches nothing.
+vars(paho)["ssl"] = vars(paho)["ssl"] or SimpleNamespace(SSLWantReadError=(), SSLWantWriteError=())
 
 
 class BrokerError(EdgeError):
@@ -153,10 +159,10 @@ class Broker:
                 client.connect(host, port, _KEEPALIVE_S, clean_start=not persistent, properties=session)
             else:
                 client.connect(host, port, _KEEPALIVE_S)
-        except ssl.SSLError as error:
-            remedy = "Check mqtt.ca_file, that the certificate names mqtt.host, and this board's clock."
-            raise BrokerError(f"TLS with the broker at {self.address} failed: {error}. {remedy}") from None
         except (OSError, UnicodeError) as error:
+            if self._tls and _is_of_tls(error):
+                remedy = "Check mqtt.ca_file, that the certificate names mqtt.host, and this board's clock."
+                raise BrokerError(f"TLS with the broker at {self.address} failed: {error}. {remedy}") from None
             remedy = "Check that it is running, and mqtt.host and mqtt.port."
             raise BrokerError(f"Cannot reach the broker at {self.address}: {error}. {remedy}") from None
 
@@ -171,9 +177,17 @@ def _send_at_once(_client: Client, _userdata: object, opened: Any) -> None:
     opened.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
 
 
-def _tls(settings: MqttSettings) -> ssl.SSLContext | None:
+def _is_of_tls(error: Exception) -> bool:
+    import ssl
+
+    return isinstance(error, ssl.SSLError)
+
+
+def _tls(settings: MqttSettings) -> "ssl.SSLContext | None":
     if not (settings.tls or settings.ca_file):
         return None
+    import ssl
+
     try:
         return ssl.create_default_context(cafile=settings.ca_file)
     except OSError as error:
