@@ -5,7 +5,7 @@ from datetime import datetime
 
 from edge.alerts.finding import STORAGE, Finding
 from edge.store.alerts import Member
-from edge.store.losses import HISTORY, NOTHING, Loss
+from edge.store.losses import HISTORY, NOTHING, OF_RECORDS, RESTORED, UNMENDED, Loss
 from sensors.reading import Reading
 
 _FAILING_S = 1800.0
@@ -17,14 +17,22 @@ def finding(losses: Sequence[Loss], failing_s: float, zones: Sequence[str], now:
     lost = list(dict.fromkeys(loss.what for loss in losses))
     is_failing = failing_s >= _FAILING_S
     level = _FAILING if is_failing else _LOST if lost else 0
-    figures = {"lost": [what for what in lost if what != NOTHING], "damaged": bool(lost), "failing": is_failing}
+    backups = [loss.first_at for loss in losses if loss.what == RESTORED and loss.first_at is not None]
+    figures = {
+        "lost": [what for what in lost if what not in (NOTHING, RESTORED)],
+        "damaged": any(what != RESTORED for what in lost),
+        "restored": datetime.fromtimestamp(backups[-1], now.tzinfo) if backups else None,
+        "check_records": any(what in OF_RECORDS and what != UNMENDED for what in lost),
+        "failing": is_failing,
+        "gaps": _gaps(losses, now),
+    }
     return Finding(
         STORAGE,
         Reading("", zones[0], "temperature_c", None, None, "missing"),  # no reading is behind it
         level,
         "storage" if level else "storage_over",
         None,
-        figures | {"gaps": _gaps(losses, now)},
+        figures,
         day=len(lost) or None,  # so that each new kind of loss is told of, and a dying flash does not flood the phone
         members=tuple(Member(zone, "", failing=False) for zone in zones),
     )

@@ -3,6 +3,7 @@
 import functools
 import os
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -46,6 +47,17 @@ def config_file() -> Path | None:
     """What `--config` named."""
     given: Path | None = click.get_current_context().find_root().params["config_file"]
     return given
+
+
+def config_path() -> Path:
+    """The config in use, or where this user's would go."""
+    return locate(config_file()) or (paths.SYSTEM_CONFIG if os.geteuid() == 0 else paths.user_config())
+
+
+def archive_path(given: Path | None, kind: str) -> Path:
+    """In a folder, it is named by the time."""
+    given = given or Path()
+    return given / time.strftime(f"agri-edge-{kind}-%Y%m%d-%H%M%S.zip") if os.path.isdir(given) else given  # noqa: PTH112
 
 
 def pass_config(command: Callable[..., None]) -> Callable[..., None]:

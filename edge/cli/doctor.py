@@ -6,7 +6,7 @@ import sys
 import click
 
 from edge.cli.common import config_file
-from edge.tools.doctor import examine
+from edge.tools.doctor import examine, line
 
 
 @click.command()
@@ -23,7 +23,6 @@ def doctor(test_alert: str | None) -> None:
     faults = 0
     for finding in examine(config_file(), test_alert):
         faults += finding.level == "fault"
-        lines = f"{finding.message}\n{finding.remedy}".splitlines()
-        click.echo(f"{finding.level:<6}{finding.code:<9}" + f"\n{'':15}".join(lines))
+        click.echo(line(finding))
     click.echo(f"Faults found: {faults}. Mend the first, then run this again." if faults else "No fault found.")
     sys.exit(1 if faults else 0)

@@ -18,7 +18,7 @@ class NewerSchemaError(EdgeError):
 def connect(path: Path | None) -> sqlite3.Connection:
     """The file as it is. It never waits for a lock."""
     if path:
-        _make_room(path)
+        make_room(path)
     connection = sqlite3.connect(path or ":memory:", timeout=0, isolation_level=None, check_same_thread=False)
     connection.text_factory = lambda data: data.decode(errors="replace")
     return connection
@@ -80,7 +80,7 @@ def is_locked(error: BaseException) -> bool:
     return isinstance(error, sqlite3.OperationalError) and "database is locked" in str(error)
 
 
-def _make_room(path: Path) -> None:
+def make_room(path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     if os.geteuid() == 0 and not path.exists():  # or one `sudo agri-ask` would lock the daemon out for good
         path.touch()

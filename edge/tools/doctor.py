@@ -22,7 +22,7 @@ from edge.tools.doctor_access import User
 from edge.tools.init import SERVICE_NAME
 
 _UNIT = Path(f"/etc/systemd/system/{SERVICE_NAME}.service")
-_CREDENTIALS = Path("/run/credentials", _UNIT.name)
+CREDENTIALS = Path("/run/credentials", _UNIT.name)
 
 
 def examine(given: Path | None, test_alert: str | None = None) -> Iterator[Finding]:
@@ -38,7 +38,7 @@ def examine(given: Path | None, test_alert: str | None = None) -> Iterator[Findi
         "bundle": lambda: machine.bundle(config.runtime, user),
         "sensors": lambda: live.sensors(config),
         "handbook": lambda: live.handbook(config),
-        "broker": lambda: live.broker(config.mqtt, _CREDENTIALS, _trial(config) if MQTT_CHANNEL in to_test else None),
+        "broker": lambda: live.broker(config.mqtt, CREDENTIALS, _trial(config) if MQTT_CHANNEL in to_test else None),
         "alerts": lambda: doctor_alerts.alerts(config, user, to_test),
         "clock": lambda: machine.clock(config.site, *_times()),
         "disk": lambda: machine.disk(config.state_dir, user),
@@ -55,6 +55,11 @@ def examine(given: Path | None, test_alert: str | None = None) -> Iterator[Findi
     to_test = doctor_alerts.channels_named(config, test_alert)
     for name, check in checks.items():
         yield from _guarded(name, check)
+
+
+def line(finding: Finding) -> str:
+    lines = f"{finding.message}\n{finding.remedy}".splitlines()
+    return f"{finding.level:<6}{finding.code:<9}" + f"\n{'':15}".join(lines)
 
 
 def _trial(config: Config) -> Payload:

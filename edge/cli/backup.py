@@ -1,0 +1,22 @@
+"""`agri-edge backup`."""
+
+from pathlib import Path
+
+import click
+
+from edge.cli.common import archive_path, config_path
+from edge.config.load import load
+from edge.tools.backup import back_up
+
+
+@click.command()
+@click.argument("file", required=False, type=click.Path(path_type=Path))
+def backup(file: Path | None) -> None:
+    """Write the history, records, logbook and config to one file, while the daemon runs.
+
+    FILE may be a folder. Default: this one.
+    """
+    target = archive_path(file, "backup")
+    for lack in back_up(load(config_path()), config_path(), target):
+        click.echo(lack, err=True)
+    click.echo(f"Wrote {target} ({target.stat().st_size / 1e6:.1f} MB). It holds the farm's secrets, so keep it private.")

@@ -1,0 +1,23 @@
+"""`agri-edge support`."""
+
+import logging
+from pathlib import Path
+
+import click
+
+from edge.cli.common import archive_path, config_path
+from edge.tools.support import write_bundle
+
+
+@click.command()
+@click.argument("file", required=False, type=click.Path(path_type=Path))
+def support(file: Path | None) -> None:
+    """Write the versions, the doctor's findings, the config and the recent logs to one file, with no secret in it.
+
+    FILE may be a folder. Default: this one.
+    """
+    logging.getLogger().setLevel(logging.CRITICAL)  # the doctor's findings say the same
+    target = archive_path(file, "support")
+    names = write_bundle(config_path(), target)
+    click.echo(f"Wrote {target}, with {', '.join(names)}.")
+    click.echo("Passwords, tokens and webhook addresses are left out. The farm's place and growers' questions are in it.")

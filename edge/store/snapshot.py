@@ -1,0 +1,70 @@
+"""A copy of the database as it stood at one moment, taken while others write to it, and putting one back."""
+
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from edge.errors import StoreError
+from edge.store import losses
+from edge.store.connection import connect, is_corruption, prepare, rows_until_damage
+from edge.store.database import Database
+from edge.store.file import put_in_place
+from edge.store.losses import Loss
+from edge.store.salvage import salvage
+
+_FRESH_S = 3600.0  # little can have been done on the farm since a backup this young
+
+
+def take(path: Path, copy: Path) -> list[Loss]:
+    """The copy is sound even if the original is not, which is left for the daemon to mend. Returns what it lacks."""
+    with _failures_explained(path), closing(connect(path)) as source:
+        source.execute("PRAGMA busy_timeout = 5000")
+        source.execute("BEGIN")
+        if None not in rows_until_damage(source, "SELECT 1 FROM sqlite_master"):  # fixes the moment
+            with closing(connect(copy)) as target:
+                source.backup(target)
+                if _is_sound(target):
+                    return []
+            copy.unlink()
+        return [loss for loss in salvage(path, copy) if loss.what != losses.NOTHING]
+
+
+def check(copy: Path, name: object) -> None:
+    """Also brings its tables up to date."""
+    with _failures_explained(name), closing(connect(copy)) as connection:
+        if not _is_sound(connection):
+            raise StoreError(f"{name}: the database in it is damaged. Use another backup.")
+        prepare(connection, name)
+
+
+def count_records(path: Path) -> int:
+    """0 where there is no file, or they cannot be read."""
+    if not path.exists():
+        return 0
+    with _failures_explained(path), closing(connect(path)) as connection:
+        return sum(row is not None for row in rows_until_damage(connection, "SELECT 1 FROM records"))
+
+
+def put_back(copy: Path, path: Path, taken_at: float) -> Path | None:
+    """For whoever has the sole use of the state. Returns the name under which the old file is kept."""
+    with _failures_explained(path):
+        aside = put_in_place(copy, path, "before-restore")
+    if time.time() - taken_at > _FRESH_S:
+        with closing(Database(path.parent)) as database, database.transaction(patient=True) as connection:
+            losses.add(connection, Loss(losses.RESTORED, "It was restored from a backup.", taken_at))
+    return aside
+
+
+def _is_sound(connection: sqlite3.Connection) -> bool:
+    return list(rows_until_damage(connection, "PRAGMA integrity_check(1)")) == [("ok",)]
+
+
+@contextmanager
+def _failures_explained(name: object) -> Iterator[None]:
+    try:
+        yield
+    except (sqlite3.Error, OSError) as error:
+        remedy = "It is damaged." if is_corruption(error) else "Check the free space, or run this with sudo."
+        raise StoreError(f"{name}: {error}. {remedy}") from error

@@ -1,0 +1,23 @@
+"""The small files that go with a config: its secrets, and what else the farm would have to write again."""
+
+from pathlib import Path
+
+from edge.config.schema import BUILT_IN_TEMPLATES, Config
+
+CREDENTIAL_NAMES = ("mqtt-password", "web-token", "api-key")
+
+
+def secrets(config: Config, folder: Path) -> list[Path]:
+    """Those that it names, and those in `folder` that have the name of one of the unit's credentials."""
+    channels = config.alerts.channels
+    named = [config.runtime.api_key_file, config.mqtt and config.mqtt.password_file, config.web and config.web.token_file]
+    named += [channel.secret_file for channel in channels]
+    credentials = [folder / name for name in (*CREDENTIAL_NAMES, *(f"{channel.name}-secret" for channel in channels))]
+    return list(dict.fromkeys([*filter(None, named), *filter(Path.exists, credentials)]))
+
+
+def others(config: Config) -> list[Path]:
+    """Files and folders. The model and the SDK are not the farm's own."""
+    template = None if config.prompt.template in BUILT_IN_TEMPLATES else Path(config.prompt.template)
+    programs = [Path(each.command[0]) for each in config.alerts.channels if each.command and "/" in each.command[0]]
+    return [*filter(None, [template, config.mqtt and config.mqtt.ca_file, config.handbook.folder]), *programs]

@@ -1,0 +1,67 @@
+"""Keeps secrets out of a support bundle. Pure.
+
+Of a config, only the values of the keys listed here are shown. Whatever was left out is then also struck from every
+other text, in case an error has quoted it.
+"""
+
+import json
+import re
+from collections.abc import Collection, Iterator
+from functools import cache
+from typing import Any
+from urllib.parse import quote, unquote
+
+from edge.config.schema import Config
+from sensors.reading import QUANTITIES
+
+LEFT_OUT = "[left out]"
+
+_PLAIN_TEXT = frozenset(
+    """aliases base_topic bundle ca_file client_id content_type crop device driver executable folder host kind kinds
+    language library model name parity path port profile protocol renamed_from scale sdk service socket soil soil_scale
+    stage state_dir structure template timezone topic type word_order zone zones api_key_file password_file secret_file
+    token_file""".split()
+) | frozenset(QUANTITIES)
+_SHORTEST_PIECE = 8  # a shorter piece of a longer secret may well be an ordinary word
+_URL = re.compile(r"\b([a-z][a-z0-9+.-]*://)(?:[^\s/]*@)?([^\s/?#\"']*)([^\s\"']*)", re.IGNORECASE)
+_QUOTED_SETTING = re.compile(r"""\b(\w+)(?:\[\d+\])? = ("(?:[^"\\\n]|\\.)*"|'[^'\n]*')""")
+_PIECE = re.compile(r"[\w.~%+-]+")
+
+
+def shown_config(data: Any, left_out: set[str], key: str = "") -> Any:
+    """Of parsed TOML, valid or not. The values that are not shown are added to `left_out`."""
+    if isinstance(data, dict):
+        return {name: shown_config(value, left_out, name) for name, value in data.items()}
+    if isinstance(data, list):
+        return [shown_config(value, left_out, key) for value in data]
+    if isinstance(data, str) and key in _PLAIN_TEXT and "@" not in data:
+        return data
+    if isinstance(data, bool | int | float) and key in _known_keys():
+        return data
+    left_out.add(str(data))
+    return LEFT_OUT
+
+
+def struck_out(text: str, secrets: Collection[str]) -> str:
+    """Of any URL, only the host stays."""
+    text = _URL.sub(lambda url: url[1] + url[2] + (f"/{LEFT_OUT}" if url[3].strip("/.,:)") else url[3]), text)
+    text = _QUOTED_SETTING.sub(lambda found: found[0] if found[1] in _PLAIN_TEXT else f"{found[1]} = {LEFT_OUT}", text)
+    for secret in sorted({form for each in secrets for form in _forms(each)}, key=len, reverse=True):
+        whole_word = rf"(?<![A-Za-z0-9]){re.escape(secret)}(?![A-Za-z0-9])"
+        text = text.replace(secret, LEFT_OUT) if len(secret) >= _SHORTEST_PIECE else re.sub(whole_word, LEFT_OUT, text)
+    return text
+
+
+def _forms(secret: str) -> Iterator[str]:
+    """As it may be quoted: whole or in part, and escaped."""
+    secret = secret.strip()
+    pieces = [piece for piece in _PIECE.findall(secret) if len(piece) >= _SHORTEST_PIECE]
+    for each in (secret, *pieces) if len(secret) > 2 else ():
+        yield from (each, unquote(each), quote(each, safe="", errors="replace"), json.dumps(each)[1:-1])
+
+
+@cache
+def _known_keys() -> frozenset[str]:
+    schema = Config.model_json_schema()
+    tables = (schema, *schema["$defs"].values())
+    return frozenset(key for table in tables for key in table.get("properties", ())) | frozenset(QUANTITIES)

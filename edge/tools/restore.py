@@ -1,0 +1,119 @@
+"""`agri-edge restore`. The whole backup is checked before anything is changed, and what it replaces is kept beside it."""
+
+import filecmp
+import json
+import os
+import shutil
+import time
+import zlib
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from zipfile import BadZipFile, ZipFile
+
+from edge import paths
+from edge.config.load import load
+from edge.config.source import read_toml, resolve
+from edge.errors import EdgeError, UsageError
+from edge.farm.state import InUseError, sole_use
+from edge.store import snapshot
+from edge.store.connection import make_room
+from edge.store.database import FILE_NAME
+from edge.tools.backup import CONFIG, FILES, FORMAT, MANIFEST
+from edge.tools.init import give_to_service
+
+
+def restore(source: Path, config_path: Path, *, with_config: bool, force: bool) -> Iterator[str]:
+    """Says what it has done. Where there is no config yet, the backup's is taken."""
+    config_path = config_path.absolute()
+    try:
+        with ZipFile(source) as archive:
+            taken_at = _checked(archive, source)
+            yield from _restore(archive, taken_at, config_path, with_config or not config_path.exists(), force)
+    except (BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError) as error:
+        problem = f"not a whole backup ({error}). Copy it again, as `agri-edge backup` wrote it."
+        raise UsageError("bad_backup", f"{source}: {problem}") from None
+    except InUseError:
+        raise InUseError("already_running", "The daemon is running. First: sudo systemctl stop agri-edge") from None
+    except OSError as error:
+        remedy = "Check the path and the free space, or use sudo."
+        raise EdgeError("storage", f"{error.filename or source}: {error.strerror}. {remedy}") from None
+
+
+def _checked(archive: ZipFile, source: Path) -> float:
+    """When it was taken."""
+    manifest = None
+    with suppress(KeyError, ValueError):
+        manifest = json.loads(archive.open(MANIFEST).read(4096))
+    match manifest:
+        case {"format": int(format_), "taken_at": float(taken_at)} if CONFIG in archive.namelist():
+            if format_ > FORMAT:
+                raise UsageError("bad_backup", f"{source}: written by a newer agri-edge. Install that release first.")
+            return taken_at
+    raise UsageError("bad_backup", f"{source}: a ZIP file, but not one that `agri-edge backup` wrote.")
+
+
+def _restore(archive: ZipFile, taken_at: float, config_path: Path, with_config: bool, force: bool) -> Iterator[str]:
+    folder = config_path.parent
+    folder.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=folder if with_config else None, prefix=".agri-edge-") as scratch:
+        archive.extractall(scratch, [name for name in archive.namelist() if name.startswith((CONFIG, f"{FILES}/"))])
+        new_config = Path(scratch, CONFIG)
+        state_dir = _state_dir(new_config if with_config else config_path, config_path)
+        state_dir.mkdir(parents=True, exist_ok=True)
+        with sole_use(state_dir):
+            if FILE_NAME in archive.namelist():
+                yield from _restore_database(archive, taken_at, state_dir / FILE_NAME, force)
+            if with_config:
+                files = Path(scratch, FILES)
+                for file in filter(Path.is_file, sorted(files.rglob("*"))):
+                    is_program = archive.getinfo(str(file.relative_to(scratch))).external_attr >> 16 & 0o100
+                    yield from _place(file, folder / file.relative_to(files), 0o750 if is_program else 0o640)
+                yield from _place(new_config, config_path, 0o640)
+            elif not filecmp.cmp(new_config, config_path, shallow=False):
+                yield f"{config_path} differs from the backup's config, and is kept. To take that too, add --with-config."
+
+
+def _state_dir(config: Path, place: Path) -> Path:
+    """That of a `config` that is at `place`, or will be."""
+    load(config)
+    return resolve(read_toml(config).get("state_dir", paths.SYSTEM_STATE), place)
+
+
+def _restore_database(archive: ZipFile, taken_at: float, path: Path, force: bool) -> Iterator[str]:
+    if not force and (count := snapshot.count_records(path)):
+        problem = f"it has records of its own ({count}), which would no longer count"
+        raise UsageError("bad_request", f"{path}: {problem}. To go ahead, add --force. The file is then kept beside it.")
+    if archive.getinfo(FILE_NAME).file_size > shutil.disk_usage(path.parent).free:
+        raise EdgeError("storage", f"{path.parent}: there is no room for the backup's database. Free some space.")
+    copy = path.with_name(f"{FILE_NAME}.restoring")
+    try:
+        make_room(copy)
+        with archive.open(FILE_NAME) as packed, copy.open("wb") as unpacked:
+            shutil.copyfileobj(packed, unpacked)
+            unpacked.flush()
+            os.fsync(unpacked.fileno())
+        snapshot.check(copy, archive.filename)
+        aside = snapshot.put_back(copy, path, taken_at)
+    finally:
+        copy.unlink(missing_ok=True)
+    yield f"Restored {path}, as it was on {datetime.fromtimestamp(taken_at).astimezone():%Y-%m-%d at %H:%M %Z}.{_kept(aside)}"
+
+
+def _place(new: Path, path: Path, mode: int) -> Iterator[str]:
+    if path.exists() and filecmp.cmp(new, path, shallow=False):
+        return
+    path.parent.mkdir(parents=True, exist_ok=True)
+    is_the_services = paths.SYSTEM_CONFIG.parent in path.parents
+    new.chmod(mode if is_the_services else mode & 0o700)
+    if is_the_services:
+        give_to_service(new)
+    aside = path.rename(f"{path}.before-restore-{time.time_ns()}") if path.exists() else None
+    shutil.move(new, path)
+    yield f"Restored {path}.{_kept(aside)}"
+
+
+def _kept(aside: Path | None) -> str:
+    return f" What was there is kept as {aside.name}." if aside else ""
