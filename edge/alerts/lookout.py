@@ -17,6 +17,7 @@ from edge.store.history import Past, Source
 from sensors.reading import Reading
 
 _USUAL_MAX_AGE_S = 300.0
+_FIRST_LOOKS = 4  # zones whose nights are read at one look, so that a large farm's first alerts need not wait for all
 _MINUTE_S = 60.0  # history gains a value only this often
 
 T = TypeVar("T")
@@ -49,15 +50,23 @@ class Lookout:
         now, sun = moment.timestamp(), sun_at(moment, self._site) if clock_is_set else None
         of_zone: dict[tuple[str, str], list[Reading]] = defaultdict(list)
         of_sensor: dict[str, list[Reading]] = defaultdict(list)
+        present = {reading.zone for reading in readings}
         for reading in readings:
             of_zone[reading.zone, reading.quantity].append(reading)
             of_sensor[reading.sensor].append(reading)
+        first_looks = 0
         for zone, limits in self._zones:
+            if zone.name not in present:
+                continue
             air, humidities = of_zone[zone.name, "temperature_c"], of_zone[zone.name, "humidity_pct"]
             if any(reading.status == "ok" for reading in air):
                 lately = {reading.sensor: self._lately(reading, now) for reading in air}
-                tonight = self._tonight(zone.name, [*air, *humidities], sun) if sun else None
-                yield from temperature.findings(temperature.House(air, lately, tonight, sun, limits))
+                is_new = sun is not None and not self._history.nights.knows(zone.name)
+                first_looks += is_new
+                must_wait = is_new and first_looks > _FIRST_LOOKS
+                tonight = self._tonight(zone.name, [*air, *humidities], sun) if sun and not must_wait else None
+                found = temperature.findings(temperature.House(air, lately, tonight, sun, limits))
+                yield from (each for each in found if each.level or not must_wait)  # no all-clear without tonight's low
             if humidities:
                 yield from rules.humid(humidities, self._spell_h(zone.name, humidities, limits, now), limits)
             yield from rules.dry_soil(of_zone[zone.name, "soil_moisture_pct"], zone.soil, limits)
@@ -73,7 +82,7 @@ class Lookout:
         return self._series[reading.sensor]
 
     def _tonight(self, zone: str, air: Sequence[Reading], sun: Sun) -> NightLow | None:
-        if self._lows.lacks(zone, now := sun.now.timestamp()):
+        if self._lows.lacks(zone, now := sun.now.timestamp()) or not self._history.nights.knows(zone):
             self._lows.keep(zone, self._history.nights.low(zone, air, sun, self._site), now, _MINUTE_S)
         return self._lows[zone]
 

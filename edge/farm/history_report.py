@@ -37,11 +37,12 @@ def report(
     high, low = _limit("above", above), _limit("below", below)
     sources = _chosen(history.sources(), zone, quantity)
     grid = _grid(start, end) if samples else None
+    recorded = history.recorded(start, end)
 
     def row_of(source: Source) -> dict[str, Any] | None:
         trend, profile = Trend(start, end), Profile(start, end, _PROFILE_PARTS)
         read = partial(history.sensor_series, source, strict=True)
-        if not (series := Digest(read, start, end, in_pieces, also=[trend, profile])):
+        if not (series := Digest(read, start, end, in_pieces, recorded=recorded, also=[trend, profile])):
             return None
         row = source._asdict() | _summary(series, trend, profile, now)
         if high is not None:

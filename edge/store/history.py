@@ -143,6 +143,14 @@ class History:
         with self._lock:
             return sorted({*chain(*self._seen.values()), *map(_source, stored)})
 
+    def recorded(self, start: float, end: float) -> list[tuple[float, float]]:
+        """Stretches of time that hold every value in that window."""
+        with self._lock:
+            self._follow_clock(self._wall())
+            own = self._run
+        runs = self._runs(start, end, own, strict=not self._unwritten)
+        return [(run.unix_s(run.first_min // 60), run.unix_s(run.last_min // 60 + 1)) for run in runs]
+
     def sensor_series(self, source: Source, start: float, end: float, *, strict: bool = False) -> Series:
         """What cannot be read is a gap. If `strict`, it waits for a damaged file to be mended, or else raises."""
         with self._lock:

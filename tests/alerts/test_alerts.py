@@ -267,3 +267,13 @@ def test_a_soil_probe_not_heard_since_start_up_is_reported_as_one():
     hub = Hub([settings(driver="mqtt", topic="zigbee2mqtt/bed", soil_scale="probe")])
     [alert] = Watch(language="en").see(*hub.readings(), minutes=15).sent()
     assert "no soil moisture reading" in alert["message"]
+
+
+def test_a_large_farm_s_alerts_do_not_wait_for_every_zone_s_nights():
+    names = [f"house{number}" for number in range(10)]
+    watch = Watch(zones=[{"name": name, "crop": "tomato"} for name in names])
+    cold = [reading(7.2, sensor=name, zone=name) for name in names]
+    assert {alert["zone"] for alert in watch.see(*cold).sent()} == set(names)
+    assert 0 < sum(map(watch.history.nights.knows, names)) < len(names)
+    assert watch.see(*cold, minutes=2).sent() == []
+    assert all(map(watch.history.nights.knows, names))
