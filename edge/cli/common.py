@@ -57,7 +57,8 @@ def config_path() -> Path:
 def archive_path(given: Path | None, kind: str) -> Path:
     """In a folder, it is named by the time."""
     given = given or Path()
-    return given / time.strftime(f"agri-edge-{kind}-%Y%m%d-%H%M%S.zip") if os.path.isdir(given) else given  # noqa: PTH112
+    is_folder = os.path.isdir(given)  # noqa: PTH112 - unlike Path.is_dir, it does not raise on a closed folder
+    return given / time.strftime(f"agri-edge-{kind}-%Y%m%d-%H%M%S.zip") if is_folder else given
 
 
 def pass_config(command: Callable[..., None]) -> Callable[..., None]:

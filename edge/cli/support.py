@@ -20,4 +20,4 @@ def support(file: Path | None) -> None:
     target = archive_path(file, "support")
     names = write_bundle(config_path(), target)
     click.echo(f"Wrote {target}, with {', '.join(names)}.")
-    click.echo("Passwords, tokens and webhook addresses are left out. The farm's place and growers' questions are in it.")
+    click.echo("Passwords, tokens and webhook addresses are left out. The site and growers' questions are in it.")

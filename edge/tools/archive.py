@@ -24,4 +24,5 @@ def new_archive(path: Path) -> Iterator[ZipFile]:
             Path(partial.name).touch()  # for the clean-up to remove
     except OSError as error:
         place = error.filename if error.filename and ".agri-edge-" not in str(error.filename) else path
-        raise EdgeError("storage", f"{place}: {error.strerror}. Check the path and the free space, or use sudo.") from None
+        remedy = "Check the path and the free space, or use sudo."
+        raise EdgeError("storage", f"{place}: {error.strerror}. {remedy}") from None

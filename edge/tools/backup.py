@@ -1,4 +1,4 @@
-"""`agri-edge backup`: the database, the config and the files beside it, in one ZIP file. docs/storage.md has its layout."""
+"""`agri-edge backup`: the database, the config and the files beside it, in one ZIP file."""
 
 import json
 import os

@@ -10,8 +10,8 @@ CREDENTIAL_NAMES = ("mqtt-password", "web-token", "api-key")
 def secrets(config: Config, folder: Path) -> list[Path]:
     """Those that it names, and those in `folder` that have the name of one of the unit's credentials."""
     channels = config.alerts.channels
-    named = [config.runtime.api_key_file, config.mqtt and config.mqtt.password_file, config.web and config.web.token_file]
-    named += [channel.secret_file for channel in channels]
+    named = [config.runtime.api_key_file, *(channel.secret_file for channel in channels)]
+    named += [config.mqtt.password_file if config.mqtt else None, config.web.token_file if config.web else None]
     credentials = [folder / name for name in (*CREDENTIAL_NAMES, *(f"{channel.name}-secret" for channel in channels))]
     return list(dict.fromkeys([*filter(None, named), *filter(Path.exists, credentials)]))
 
@@ -19,5 +19,6 @@ def secrets(config: Config, folder: Path) -> list[Path]:
 def others(config: Config) -> list[Path]:
     """Files and folders. The model and the SDK are not the farm's own."""
     template = None if config.prompt.template in BUILT_IN_TEMPLATES else Path(config.prompt.template)
+    ca_file = config.mqtt.ca_file if config.mqtt else None
     programs = [Path(each.command[0]) for each in config.alerts.channels if each.command and "/" in each.command[0]]
-    return [*filter(None, [template, config.mqtt and config.mqtt.ca_file, config.handbook.folder]), *programs]
+    return [*filter(None, [template, ca_file, config.handbook.folder]), *programs]

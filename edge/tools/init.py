@@ -113,8 +113,8 @@ def write(path: Path, text: str, *, force: bool) -> Path | None:
                 file.write(text)
                 file.flush()
                 os.fsync(file.fileno())
-            _restrict(new)
-            kept = _keep(path) if path.exists() else None
+            restrict(new)
+            kept = move_aside(path) if path.exists() else None
             new.replace(path)
     except OSError as error:
         remedy = "Use sudo, or name another file with --config."
@@ -122,7 +122,7 @@ def write(path: Path, text: str, *, force: bool) -> Path | None:
     return kept
 
 
-def _restrict(file: Path) -> None:
+def restrict(file: Path) -> None:
     """A webhook's address is a secret, yet the service and those who ask it must read the file."""
     file.chmod(0o600)
     if os.geteuid() == 0:
@@ -131,7 +131,7 @@ def _restrict(file: Path) -> None:
             file.chmod(0o640)
 
 
-def _keep(path: Path) -> Path:
+def move_aside(path: Path) -> Path:
     number = 1
     while os.path.lexists(kept := path.with_name(f"{path.name}.{number}.bak")):
         number += 1

@@ -16,12 +16,13 @@ from sensors.reading import QUANTITIES
 
 LEFT_OUT = "[left out]"
 
-_PLAIN_TEXT = frozenset(
-    """aliases base_topic bundle ca_file client_id content_type crop device driver executable folder host kind kinds
-    language library model name parity path port profile protocol renamed_from scale sdk service socket soil soil_scale
-    stage state_dir structure template timezone topic type word_order zone zones api_key_file password_file secret_file
-    token_file""".split()
-) | frozenset(QUANTITIES)
+_PLAIN_TEXT = {
+    *("name", "renamed_from", "aliases", "zone", "zones", "crop", "stage", "soil", "structure", "timezone", "language"),
+    *("driver", "device", "port", "parity", "profile", "type", "soil_scale", "topic", *QUANTITIES),
+    *("host", "protocol", "username", "client_id", "base_topic", "kind", "kinds", "service", "content_type"),
+    *("state_dir", "socket", "path", "folder", "template", "bundle", "sdk", "executable", "library", "model"),
+    *("ca_file", "api_key_file", "password_file", "secret_file", "token_file"),
+}
 _SHORTEST_PIECE = 8  # a shorter piece of a longer secret may well be an ordinary word
 _URL = re.compile(r"\b([a-z][a-z0-9+.-]*://)(?:[^\s/]*@)?([^\s/?#\"']*)([^\s\"']*)", re.IGNORECASE)
 _QUOTED_SETTING = re.compile(r"""\b(\w+)(?:\[\d+\])? = ("(?:[^"\\\n]|\\.)*"|'[^'\n]*')""")
@@ -55,7 +56,7 @@ def struck_out(text: str, secrets: Collection[str]) -> str:
 def _forms(secret: str) -> Iterator[str]:
     """As it may be quoted: whole or in part, and escaped."""
     secret = secret.strip()
-    pieces = [piece for piece in _PIECE.findall(secret) if len(piece) >= _SHORTEST_PIECE]
+    pieces = [piece for piece in _PIECE.findall(secret) if len(piece) >= _SHORTEST_PIECE and piece != "agri-edge"]
     for each in (secret, *pieces) if len(secret) > 2 else ():
         yield from (each, unquote(each), quote(each, safe="", errors="replace"), json.dumps(each)[1:-1])
 

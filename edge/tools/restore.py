@@ -1,10 +1,9 @@
-"""`agri-edge restore`. The whole backup is checked before anything is changed, and what it replaces is kept beside it."""
+"""`agri-edge restore`. The backup is checked before anything is changed, and what it replaces is kept beside it."""
 
 import filecmp
 import json
 import os
 import shutil
-import time
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
@@ -22,7 +21,7 @@ from edge.store import snapshot
 from edge.store.connection import make_room
 from edge.store.database import FILE_NAME
 from edge.tools.backup import CONFIG, FILES, FORMAT, MANIFEST
-from edge.tools.init import give_to_service
+from edge.tools.init import move_aside, restrict
 
 
 def restore(source: Path, config_path: Path, *, with_config: bool, force: bool) -> Iterator[str]:
@@ -70,10 +69,10 @@ def _restore(archive: ZipFile, taken_at: float, config_path: Path, with_config: 
                 files = Path(scratch, FILES)
                 for file in filter(Path.is_file, sorted(files.rglob("*"))):
                     is_program = archive.getinfo(str(file.relative_to(scratch))).external_attr >> 16 & 0o100
-                    yield from _place(file, folder / file.relative_to(files), 0o750 if is_program else 0o640)
-                yield from _place(new_config, config_path, 0o640)
+                    yield from _place(file, folder / file.relative_to(files), is_program=bool(is_program))
+                yield from _place(new_config, config_path)
             elif not filecmp.cmp(new_config, config_path, shallow=False):
-                yield f"{config_path} differs from the backup's config, and is kept. To take that too, add --with-config."
+                yield f"{config_path} differs from the backup's, and stays. To replace it, add --with-config --force."
 
 
 def _state_dir(config: Path, place: Path) -> Path:
@@ -84,8 +83,8 @@ def _state_dir(config: Path, place: Path) -> Path:
 
 def _restore_database(archive: ZipFile, taken_at: float, path: Path, force: bool) -> Iterator[str]:
     if not force and (count := snapshot.count_records(path)):
-        problem = f"it has records of its own ({count}), which would no longer count"
-        raise UsageError("bad_request", f"{path}: {problem}. To go ahead, add --force. The file is then kept beside it.")
+        problem = f"it has records of its own ({count}), which would no longer count. To go ahead, add --force"
+        raise UsageError("bad_request", f"{path}: {problem}. The file is then kept beside it.")
     if archive.getinfo(FILE_NAME).file_size > shutil.disk_usage(path.parent).free:
         raise EdgeError("storage", f"{path.parent}: there is no room for the backup's database. Free some space.")
     copy = path.with_name(f"{FILE_NAME}.restoring")
@@ -99,18 +98,19 @@ def _restore_database(archive: ZipFile, taken_at: float, path: Path, force: bool
         aside = snapshot.put_back(copy, path, taken_at)
     finally:
         copy.unlink(missing_ok=True)
-    yield f"Restored {path}, as it was on {datetime.fromtimestamp(taken_at).astimezone():%Y-%m-%d at %H:%M %Z}.{_kept(aside)}"
+    then = datetime.fromtimestamp(taken_at).astimezone()
+    yield f"Restored {path}, as it was on {then:%Y-%m-%d at %H:%M %Z}.{_kept(aside)}"
 
 
-def _place(new: Path, path: Path, mode: int) -> Iterator[str]:
+def _place(new: Path, path: Path, *, is_program: bool = False) -> Iterator[str]:
     if path.exists() and filecmp.cmp(new, path, shallow=False):
         return
     path.parent.mkdir(parents=True, exist_ok=True)
-    is_the_services = paths.SYSTEM_CONFIG.parent in path.parents
-    new.chmod(mode if is_the_services else mode & 0o700)
-    if is_the_services:
-        give_to_service(new)
-    aside = path.rename(f"{path}.before-restore-{time.time_ns()}") if path.exists() else None
+    restrict(new)
+    if is_program:
+        mode = new.stat().st_mode
+        new.chmod(mode | (mode & 0o440) >> 2)  # whoever may read it may run it
+    aside = move_aside(path) if path.exists() else None
     shutil.move(new, path)
     yield f"Restored {path}.{_kept(aside)}"
 

@@ -73,9 +73,9 @@ def _versions() -> Iterator[str]:
 def _in_secret_files(data: dict[str, Any], config_path: Path) -> Iterator[str]:
     """Found without the schema, since the config may be invalid."""
     files = [resolve(name, config_path) for name in _secret_files(data)]
-    for folder in filter(None, (config_path.parent, CREDENTIALS, os.environ.get("CREDENTIALS_DIRECTORY"))):
+    for folder in (config_path.parent, Path(os.environ.get("CREDENTIALS_DIRECTORY") or CREDENTIALS)):
         with suppress(OSError):
-            files += [*(Path(folder, name) for name in CREDENTIAL_NAMES), *Path(folder).glob("*-secret")]
+            files += [*(folder / name for name in CREDENTIAL_NAMES), *folder.glob("*-secret")]
     for file in files:
         with suppress(EdgeError, ValueError):
             yield read_text(file)

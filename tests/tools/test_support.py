@@ -1,0 +1,76 @@
+from zipfile import ZipFile
+
+import pytest
+
+from edge.tools.redact import struck_out
+from tests.support.commands import FIXED_AIR, run, write_config
+from tests.support.waiting import free_port
+
+# Every secret has these letters in it.
+MARK = "zqzq"
+FARM = f"""
+# the password is comment{MARK}
+[runtime]
+kind = "none"
+[mqtt]
+host = "127.0.0.1"
+port = {{port}}
+password_file = "pw"
+[[zones]]
+name = "一号棚"
+{FIXED_AIR}
+[alerts.webhook]
+url = "http://127.0.0.1:{{port}}/hook/path{MARK}?access_token=query{MARK}"
+body = '{{{{"key": "body{MARK}"}}}}'
+[[alerts.channels]]
+name = "sms"
+command = ["no-such-sender", "--key", "argument{MARK}"]
+"""
+
+
+def bundle(tmp_path, config):
+    (tmp_path / "pw").write_text(f"file-{MARK}\n")
+    (tmp_path / "web-token").write_text(f"credential-{MARK}")
+    journal = tmp_path / "journalctl"  # the real one has nothing to leak
+    journal.write_text(
+        f"#!/bin/sh\necho 'Ready. GET /?token=credential-{MARK} https://old.example/gone{MARK} file-{MARK}'"
+    )
+    journal.chmod(0o755)
+    done = run(
+        "agri-edge", "--config", write_config(tmp_path, config), "support", tmp_path, env={"PATH": str(tmp_path)}
+    )
+    assert done.returncode == 0, done.stderr
+    with ZipFile(next(tmp_path.glob("agri-edge-support-*.zip"))) as archive:
+        return {name: archive.read(name).decode() for name in archive.namelist()}
+
+
+def test_it_has_what_a_stranger_needs_and_no_secret(tmp_path):
+    config = FARM.format(port=free_port())
+    run("agri-ask", "--config", write_config(tmp_path, config), f"现在多少度 credential-{MARK}")
+    files = bundle(tmp_path, config)
+    assert MARK not in str(files)
+    assert ("一号棚" in files["config.json"], "23.6" in files["config.json"]) == (True, True)
+    assert ("pydantic 2" in files["versions.txt"], "fault broker" in files["doctor.txt"]) == (True, True)
+    assert ("Ready." in files["journal.txt"], "现在多少度" in files["logbook.txt"]) == (True, True)
+
+
+@pytest.mark.parametrize(
+    "mistake",
+    [
+        f'password = "inline{MARK}"',
+        "password = 97319731",
+        f'host = "me:{MARK}@broker"',
+        f'[web]\ntoken = ["{MARK}"]',
+        f'[alerts.webhook]\nurl = "robot.example/{MARK}"',
+        f'[alerts]\nwebhook = "https://robot.example/{MARK}"',
+        f'password = "never closed {MARK}',
+    ],
+)
+def test_a_broken_config_gives_a_bundle_too_and_no_secret(tmp_path, mistake):
+    files = bundle(tmp_path, f'[runtime]\nkind = "none"\n[mqtt]\npassword_file = "pw"\n{mistake}')
+    del files["journal.txt"]
+    assert ("fault config" in files["doctor.txt"], MARK in str(files), "97319731" in str(files)) == (True, False, False)
+
+
+def test_a_short_secret_is_struck_out_only_as_a_word():
+    assert struck_out("pin 1234, at 112345 lx", ["1234"]) == "pin [left out], at 112345 lx"
