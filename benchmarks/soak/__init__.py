@@ -14,6 +14,7 @@ from benchmarks.soak import faults
 from benchmarks.soak.askers import asking
 from benchmarks.soak.ledger import Ledger
 from benchmarks.soak.rig import Rig, running
+from benchmarks.soak.store_faults import write_lock_held
 
 Step = tuple[faults.Condition, faults.Blow]
 
@@ -55,11 +56,14 @@ def _take(step: Step, questions: int, rig: Rig, ledger: Ledger, report: Report) 
     if lacking := rig.lacking.get(condition.__name__):
         report.not_planted.add(f"{condition.__name__}: {lacking}")
         condition = faults.calm
+    if lacking := rig.lacking.get(blow.__name__):
+        report.not_planted.add(f"{blow.__name__}: {lacking}")
+        blow = faults.daemon_restarted
     ledger.step, until = f"{condition.__name__}, {blow.__name__}", ledger.released + questions
     with condition(rig):
         ledger.release(questions // 3)
         ledger.wait_until_sent()
-        if (condition, blow) == (faults.disk_full, faults.daemon_killed):
+        if condition in (faults.disk_full, write_lock_held) and blow is faults.daemon_killed:
             ledger.settle()  # a question that could not be stored is not promised to outlive a crash
         else:
             _wake_genie(rig, ledger)

@@ -10,7 +10,8 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from datetime import datetime
 
 from benchmarks.soak.questions import PROBED_ZONE
-from benchmarks.soak.rig import Rig
+from benchmarks.soak.rig import FROZEN_ZONE, Rig
+from benchmarks.soak.store_faults import write_lock_held
 from tests.support.waiting import wait_until
 
 Condition = Callable[[Rig], AbstractContextManager[None]]
@@ -81,8 +82,12 @@ def _clock_moved(rig: Rig, by_s: int) -> Iterator[None]:
         assert abs(told.timestamp() - time.time() - offset_s) < 60, f"the daemon's clock says {told}"
 
     move(by_s)
+    watered_at = time.time()
+    record = rig.daemon.call("record", activity="watering", zone=FROZEN_ZONE)
     yield
     move(0)
+    [at] = (datetime.fromisoformat(each["at"]) for each in rig.daemon.call("records") if each["id"] == record["id"])
+    assert abs(at.timestamp() - watered_at) < 60, f"a record made on the wrong clock is dated {at}"
 
 
 def daemon_killed(rig: Rig) -> None:
@@ -108,5 +113,5 @@ def broker_restarted(rig: Rig) -> None:
     rig.broker.start()
 
 
-CONDITIONS = (calm, sensor_hung, disk_full, clock_years_ahead, clock_in_1970)
+CONDITIONS = (calm, sensor_hung, disk_full, write_lock_held, clock_years_ahead, clock_in_1970)
 BLOWS = (daemon_killed, daemon_restarted, genie_killed, broker_restarted)

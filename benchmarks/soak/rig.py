@@ -21,6 +21,10 @@ from tests.support.genie import runtime_toml, scripted_bundle
 
 _SITE = '[site]\nlatitude = 36.86\nlongitude = 118.79\ntimezone = "Asia/Shanghai"\n'
 _HISTORY_S = 2 * 86400
+_KEEP_DAYS, _FROST_S = 30, 20 * 86400
+_NEED_THE_CLOCK = ("clock_years_ahead", "clock_in_1970", "summer_time_begins")
+
+FROZEN_ZONE, FROZEN_C = "frozen", -3.0  # nobody asks about it. It has an open alert, and the oldest history
 
 
 @dataclass
@@ -95,13 +99,14 @@ def running(folder: Path, runtime: str) -> Iterator[Rig]:
             stack.callback(subprocess.run, ["umount", state], check=True)
         library = folder / "clock.so"
         if failure := _fails("cc", "-shared", "-fPIC", "-o", library, Path(__file__).with_name("clock.c"), "-ldl"):
-            lacking |= dict.fromkeys(("clock_years_ahead", "clock_in_1970"), f"it needs a C compiler ({failure})")
+            lacking |= dict.fromkeys(_NEED_THE_CLOCK, f"it needs a C compiler ({failure})")
         else:
             env |= {"LD_PRELOAD": str(library), "SOAK_CLOCK": str(clock)}
         began_s = int(time.time()) // 60 * 60
         _give_a_past(state, began_s)
         broker = stack.enter_context(Broker(folder / "broker"))
-        config = runtime_toml(runtime, bundle) + broker.toml() + _SITE + "".join(map(_zone, TEMPERATURES_C))
+        config = runtime_toml(runtime, bundle) + broker.toml() + _SITE + f"[history]\nkeep_days = {_KEEP_DAYS}\n"
+        config += "".join(_zone(*each) for each in (TEMPERATURES_C | {FROZEN_ZONE: FROZEN_C}).items())
         daemon = stack.enter_context(Daemon(folder, config, env))
         with Peer(broker, topics="agri/status") as peer:
             peer.wait_for_status("online")
@@ -117,14 +122,16 @@ def _fails(*command: str | Path) -> str | None:
 
 def _give_a_past(state: Path, until_s: int) -> None:
     minutes = range(until_s - _HISTORY_S, until_s, 60)
+    frost = [(at, FROZEN_C) for at in range(until_s - _FROST_S, until_s, 60)]
     with closing(Database(state)) as database:
         History(database, 400).back_fill(
             {Source(zone, "temperature_c", zone): [(at, c) for at in minutes] for zone, c in TEMPERATURES_C.items()}
+            | {Source(FROZEN_ZONE, "temperature_c", FROZEN_ZONE): frost}
         )
 
 
-def _zone(name: str) -> str:
-    fixed = f'driver = "fixed"\ntemperature_c = {TEMPERATURES_C[name]}\nhumidity_pct = 61'
+def _zone(name: str, temperature_c: float) -> str:
+    fixed = f'driver = "fixed"\ntemperature_c = {temperature_c}\nhumidity_pct = 61'
     probed = f'driver = "hwmon"\npath = "hwmon"\nmax_age_s = {PROBE_MAX_AGE_S}'
     sensor = f'[[sensors]]\nname = "{name}"\nzone = "{name}"\n{probed if name == PROBED_ZONE else fixed}\n'
     return f'[[zones]]\nname = "{name}"\ncrop = "番茄"\n{sensor}'

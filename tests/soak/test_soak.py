@@ -3,15 +3,21 @@ import warnings
 
 import pytest
 
-from benchmarks.soak import faults, soak
+from benchmarks.soak import faults, soak, store_faults
 
 STEPS = {
     "genie-cli": [
+        (faults.calm, store_faults.state_removed),
+        (faults.calm, store_faults.page_zeroed),
+        (faults.calm, store_faults.summer_time_begins),
         (faults.disk_full, faults.daemon_restarted),
         (faults.clock_in_1970, faults.daemon_killed),
         (faults.sensor_hung, faults.genie_killed),
     ],
     "genie-lib": [
+        (faults.calm, store_faults.minute_flipped),
+        (faults.calm, store_faults.alert_damaged),
+        (store_faults.write_lock_held, faults.daemon_restarted),
         (faults.sensor_hung, faults.daemon_killed),
         (faults.clock_years_ahead, faults.genie_killed),
         (faults.calm, faults.broker_restarted),
