@@ -45,6 +45,8 @@ def seal_all(connection: sqlite3.Connection) -> None:
 
 
 def is_intact(names: Sequence[str], row: Sequence[object]) -> bool:
+    if len(row) != len(names):
+        return False
     values = dict(zip(names, row, strict=True))
     return values.pop("checksum", None) in (None, checksum(*values.values()))
 

@@ -3,6 +3,8 @@
 import os
 import sqlite3
 from collections.abc import Iterator
+from contextlib import closing
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +34,10 @@ def prepare(connection: sqlite3.Connection, name: object) -> None:
             f"{name}: written by a newer agri-edge (schema {found}; this one knows {len(MIGRATIONS)}), "
             "and left untouched. Install the newer release again, or set another state_dir.",
         )
+    if None in rows_until_damage(connection, "SELECT 1 FROM sqlite_master LIMIT 1") or not _has_tables(
+        connection, found
+    ):
+        raise sqlite3.DatabaseError("its list of tables is damaged")
     connection.execute("PRAGMA journal_mode = WAL")
     connection.execute("PRAGMA synchronous = FULL")  # farms lose power
     connection.execute("PRAGMA cache_size = -128")  # KiB; the kernel caches the file anyway
@@ -70,6 +76,8 @@ def rows_until_damage(connection: sqlite3.Connection, query: str, *parameters: o
     """Then None, if there is any. A table or index whose definition was lost counts as damage too."""
     try:
         yield from connection.execute(query, parameters)
+    except UnicodeDecodeError:  # SQLite's error quotes the damaged definition
+        yield None
     except sqlite3.DatabaseError as error:
         if not (is_corruption(error) or "no such" in str(error)):
             raise
@@ -78,6 +86,21 @@ def rows_until_damage(connection: sqlite3.Connection, query: str, *parameters: o
 
 def is_locked(error: BaseException) -> bool:
     return isinstance(error, sqlite3.OperationalError) and "database is locked" in str(error)
+
+
+def _has_tables(connection: sqlite3.Connection, of_version: int) -> bool:
+    """Damage may leave a definition that SQLite accepts."""
+    found = tables.columns(connection)
+    if version(connection) != of_version:  # another process has just migrated it
+        return True
+    return all(found.get(table) == names for table, names in _tables_of(of_version).items())
+
+
+@cache
+def _tables_of(of_version: int) -> dict[str, list[str]]:
+    with closing(connect(None)) as connection:
+        migrate(connection, of_version)
+        return tables.columns(connection)
 
 
 def make_room(path: Path) -> None:

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from edge.store import checksums, losses, salvage_history, tables
-from edge.store.connection import connect, is_corruption, migrate, rows_until_damage, version
+from edge.store.connection import connect, migrate, rows_until_damage, version
 from edge.store.losses import Loss
 from edge.store.schema import KEPT_TWICE, MIGRATIONS
 
@@ -25,14 +25,10 @@ def salvage(damaged: Path, new: Path) -> list[Loss]:
         raise OSError(errno.ENOSPC, "there is no room for a copy")
     with closing(connect(damaged)) as source, closing(connect(new)) as target, target:
         target.execute("BEGIN")
-        try:
-            source.execute("PRAGMA writable_schema = ON")  # reads a file that is shorter than its header says
-            source.execute("SELECT count(*) FROM sqlite_master")
-            migrate(target, min(max(1, version(source)), len(MIGRATIONS)))
-        except sqlite3.DatabaseError as error:
-            if not is_corruption(error):
-                raise
-            return [Loss(losses.EVERYTHING, f"Nothing in it could be read ({error}).")]
+        source.execute("PRAGMA writable_schema = ON")  # overlooks a damaged definition, and a file that is cut short
+        if None in rows_until_damage(source, "SELECT 1 FROM sqlite_master LIMIT 1"):
+            return [Loss(losses.EVERYTHING, "Nothing in it could be read.")]
+        migrate(target, min(max(1, version(source)), len(MIGRATIONS)))
         lost = [
             losses.in_table(table, "some rows could not be read.")
             for table, names in tables.columns(target).items()
@@ -44,11 +40,10 @@ def salvage(damaged: Path, new: Path) -> list[Loss]:
 
 def _copy_table(source: sqlite3.Connection, target: sqlite3.Connection, table: str, names: Sequence[str]) -> bool:
     """Whether it is whole."""
-    listed = ", ".join(names)
-    insert = f"INSERT OR IGNORE INTO {table} ({listed}) VALUES ({', '.join('?' * len(names))})"
+    insert = f"INSERT OR IGNORE INTO {table} VALUES ({', '.join('?' * len(names))})"
     readings = [_by_rowid(source, table, names)]
     if table in KEPT_TWICE and "checksum" in names:
-        readings.append(rows_until_damage(source, f"SELECT {listed} FROM {table} INDEXED BY {table}_copy"))
+        readings.append(rows_until_damage(source, f"SELECT * FROM {table} INDEXED BY {table}_copy"))
     for rows in readings:
         is_whole = True
         for row in rows:
@@ -63,7 +58,7 @@ def _copy_table(source: sqlite3.Connection, target: sqlite3.Connection, table: s
 
 def _by_rowid(source: sqlite3.Connection, table: str, names: Sequence[str]) -> Iterator[Any]:
     """In order, with None for damage. Over damage the steps lengthen, and beyond it they go back and start short."""
-    query = f"SELECT rowid, {', '.join(names)} FROM {table} NOT INDEXED WHERE rowid > ? ORDER BY rowid LIMIT 1"
+    query = f"SELECT rowid, * FROM {table} NOT INDEXED WHERE rowid > ? ORDER BY rowid LIMIT 1"
     after, skipped = -1, 0
     while after < _LAST_ROWID:
         leap = skipped // 16

@@ -17,6 +17,7 @@ from typing import Any
 from paho.mqtt.reasoncodes import ReasonCode
 
 from edge import paths
+from edge.alerts.finding import STORAGE
 from edge.config.schema import Config, MqttSettings
 from edge.exchange import Question
 from edge.farm import Farm
@@ -42,6 +43,9 @@ def service(config: Config, path: Path, *, installed: bool) -> Iterator[Finding]
     if daemon.listens(config):
         yield Finding("ok", "service", f"The daemon is listening on {config.socket}.")
         yield from _condition(daemon.ask(config, "condition"), path)
+        for alert in daemon.connect(config).call("alerts", {"language": "en"}):
+            if alert["kind"] == STORAGE:
+                yield Finding("note", "service", alert["message"], "See docs/storage.md, and: journalctl -u agri-edge")
         return
     if os.access(config.state_dir / FILE_NAME, os.R_OK | os.W_OK):
         with closing(Database(config.state_dir)) as database:

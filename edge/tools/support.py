@@ -22,7 +22,8 @@ from edge.tools.farm_files import CREDENTIAL_NAMES
 from edge.tools.init import SERVICE_NAME
 from edge.tools.redact import shown_config, struck_out
 
-_JOURNAL = ("journalctl", "--unit", SERVICE_NAME, "--lines", "2000", "--output", "short-iso", "--no-pager")
+_LINES = 2000
+_JOURNAL = ("journalctl", "--unit", SERVICE_NAME, "--lines", str(_LINES), "--output", "short-iso", "--no-pager")
 _COMMAND_S = 60
 
 
@@ -59,7 +60,7 @@ def _or_why_not(part: Callable[[], str]) -> str:
 
 def _output_of(*command: str) -> str:
     done = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace", timeout=_COMMAND_S)
-    return done.stdout + done.stderr
+    return "\n".join((done.stdout + done.stderr).splitlines()[-_LINES:])
 
 
 def _versions() -> Iterator[str]:

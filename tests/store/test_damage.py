@@ -134,6 +134,19 @@ def test_worse_damage_to_an_hour_is_a_gap_of_that_hour(database):
     assert hours_kept(database) == HOURS - 1
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (b"activity TEXT", b"activitz TEXT"),
+        (b"TABLE history_hours", b"TABL\xff history_hours"),
+        (b"turns_of", b"turns_o\xff"),
+    ],
+)
+def test_a_damaged_definition_costs_no_history_and_no_record(database, old, new):
+    change(database.path, "sqlite_schema", old, new)
+    assert (hours_kept(database), len(products(database))) == (HOURS, RECORDS)
+
+
 def test_a_file_cut_short_keeps_what_is_left(database):
     database.path.write_bytes(database.path.read_bytes()[: -20 * PAGE - 100])
     assert hours_kept(database) > HOURS / 2

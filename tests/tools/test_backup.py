@@ -109,6 +109,7 @@ def test_after_an_old_backup_the_grower_is_told_what_is_missing(backup, tmp_path
     with Daemon(tmp_path, PLAIN) as daemon:
         wait_until(lambda: daemon.call("alerts"))
         assert "restored from a backup, so what was recorded after" in daemon.call("alerts")[0]["message"]
+        assert "restored from a backup" in edge(tmp_path, "doctor").stdout
 
 
 def test_a_bad_backup_changes_nothing(backup, tmp_path):
