@@ -1,6 +1,5 @@
 """What a channel is sent. Each value is escaped for the content type, so an alert's text stays text."""
 
-import html
 import json
 from collections.abc import Callable
 from urllib.parse import quote_plus
@@ -22,11 +21,19 @@ _EXAMPLE: Payload = {
     "message": 'A "cold" night',
     "at": "2027-01-08T04:30:00+08:00",
 }
+
+
+def _as_markup(text: str) -> str:
+    import html  # here, since it is seldom needed and takes half a megabyte
+
+    return html.escape(text)
+
+
 _ESCAPES: dict[str, Callable[[str], str]] = {
     "json": lambda text: json.dumps(text, ensure_ascii=False)[1:-1],
     "urlencoded": quote_plus,
-    "xml": html.escape,
-    "html": html.escape,
+    "xml": _as_markup,
+    "html": _as_markup,
 }
 
 

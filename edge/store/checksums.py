@@ -27,9 +27,10 @@ def install(connection: sqlite3.Connection, on_damage: Callable[[str, int], None
     connection.create_function("intact", -1, intact)
     for table, names in _sealed(connection).items():
         listed, seal = ", ".join(names), f"UPDATE {table} SET checksum = checksum({_values(names)})"
+        # The row is looked up anew. Else, given `WHERE zone = ?`, SQLite hands `intact` that value and not the row's.
         connection.executescript(f"""
-            CREATE TEMP VIEW intact_{table} AS SELECT {listed}, rowid AS rowid FROM {table}
-                WHERE intact('{table}', rowid, checksum, {_values(names)});
+            CREATE TEMP VIEW intact_{table} AS SELECT {listed}, rowid AS rowid FROM {table} AS found WHERE (
+                SELECT intact('{table}', rowid, checksum, {_values(names)}) FROM {table} WHERE rowid = found.rowid);
             CREATE TEMP TRIGGER seal_{table} AFTER INSERT ON {table} BEGIN {seal} WHERE rowid = new.rowid; END;
             CREATE TEMP TRIGGER reseal_{table} AFTER UPDATE OF {listed} ON {table}
                 WHEN old.checksum IS NULL OR old.checksum = checksum({_values(f"old.{name}" for name in names)})

@@ -12,6 +12,8 @@ from edge.errors import EdgeError
 from edge.store import checksums, tables
 from edge.store.schema import KEPT_TWICE, MIGRATIONS
 
+_POSSIBLE_VERSIONS = range(2**16)
+
 
 class NewerSchemaError(EdgeError):
     exit_status = 2  # like a bad config, a restart cannot mend it
@@ -28,7 +30,9 @@ def connect(path: Path | None) -> sqlite3.Connection:
 
 def prepare(connection: sqlite3.Connection, name: object) -> None:
     """`name` is what to call the file in an error."""
-    if (found := version(connection)) > len(MIGRATIONS):
+    if (found := version(connection)) not in _POSSIBLE_VERSIONS:
+        raise sqlite3.DatabaseError("its header is damaged")
+    if found > len(MIGRATIONS):
         raise NewerSchemaError(
             "newer_schema",
             f"{name}: written by a newer agri-edge (schema {found}; this one knows {len(MIGRATIONS)}), "

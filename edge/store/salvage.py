@@ -28,7 +28,7 @@ def salvage(damaged: Path, new: Path) -> list[Loss]:
         source.execute("PRAGMA writable_schema = ON")  # overlooks a damaged definition, and a file that is cut short
         if None in rows_until_damage(source, "SELECT 1 FROM sqlite_master LIMIT 1"):
             return [Loss(losses.EVERYTHING, "Nothing in it could be read.")]
-        migrate(target, min(max(1, version(source)), len(MIGRATIONS)))
+        migrate(target, found if (found := version(source)) in range(1, len(MIGRATIONS)) else len(MIGRATIONS))
         lost = [
             losses.in_table(table, "some rows could not be read.")
             for table, names in tables.columns(target).items()
