@@ -20,7 +20,7 @@ from edge.errors import StoreError
 from edge.store.connection import connect, is_corruption, is_locked, prepare
 from edge.store.losses import REPLACED, UNMENDED, Loss
 
-_WAIT_S, _PATIENT_WAIT_S = 2.0, 30.0  # for a repair, counted from its start
+_WAIT_S, _PATIENT_WAIT_S = 2.0, 60.0  # for a repair, counted from its start
 _RETRY_AFTER_S = 2.0
 _REST_FACTOR = 100  # a repair that keeps failing takes a hundredth of the time at most
 

@@ -28,27 +28,32 @@ def copy(source: sqlite3.Connection, target: sqlite3.Connection, damaged: Path) 
     """After the runs and the sources, without which an hour has no meaning."""
     runs = {row[0]: Run(*row[:4]) for row in target.execute("SELECT * FROM history_runs")}
     sources = {source_id for (source_id,) in target.execute("SELECT id FROM history_sources")}
+    spans = {run.id: range(run.first_min // 60, run.last_min // 60 + 1) for run in runs.values()}
 
-    def keep(rows: Iterable[Any]) -> tuple[bool, float | None]:
-        """Whether the rows came to their end, and the time of the last that was kept."""
-        last_at = None
+    def keep(rows: Iterable[Any]) -> tuple[bool, Any]:
+        """Whether the rows came to their end, and the key of the last that was kept."""
+        last = None
         for row in rows:
             if row is None:
-                return False, last_at
-            run = runs.get(row[0])
-            if run and row[2] in sources and row[1] in range(run.first_min // 60, run.last_min // 60 + 1):
+                return False, last
+            if row[1] in spans.get(row[0], ()) and row[2] in sources:
                 target.execute("INSERT OR IGNORE INTO history_hours VALUES (?, ?, ?, ?)", row)
-                last_at = run.unix_s(row[1])
-        return True, last_at
+                last = row[:3]
+        return True, last
 
     select = "SELECT run, hour, source, minutes FROM history_hours ORDER BY"
-    is_whole, first_at = keep(rows_until_damage(source, f"{select} run, hour, source"))
+    is_whole, before = keep(rows_until_damage(source, f"{select} run, hour, source"))
     if is_whole:
         return []
-    _, last_at = keep(rows_until_damage(source, f"{select} run DESC, hour DESC, source DESC"))
-    keep(_in_pages(damaged, source.execute("PRAGMA page_size").fetchone()[0]))
-    stretch = (first_at, last_at + 3599) if first_at and last_at and first_at <= last_at else ()
-    return [Loss(HISTORY, "history_hours: some rows could not be read.", *stretch)]
+    _, after = keep(rows_until_damage(source, f"{select} run DESC, hour DESC, source DESC"))
+    found = _in_pages(damaged, source.execute("PRAGMA page_size").fetchone()[0])
+    loss = Loss(HISTORY, "history_hours: some rows could not be read.")
+    if not (before and after and before < after):
+        keep(found)
+        return [loss]
+    keep(row for row in found if before < row[:3] < after)
+    first_at, last_at = sorted(runs[run].unix_s(hour) for run, hour, _ in (before, after))
+    return [loss._replace(first_at=first_at, last_at=last_at + 3599)]
 
 
 def _in_pages(path: Path, page_size: int) -> Iterator[tuple[Any, ...]]:
