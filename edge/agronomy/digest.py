@@ -115,7 +115,7 @@ class Digest:
         stop, margin_s = start + PIECE_S, MAX_GAP_S + 1
         series = self._read(max(self.start, start - margin_s), min(self.end, stop + margin_s))
         own = slice(bisect_left(series.times, start), bisect_left(series.times, stop))
-        return _Piece(start, stop, series, series.times[own], series.values[own], series._held_s[own])
+        return _Piece(start, stop, series, series.times[own], series.values[own], series.held_s[own])
 
     def _outline(self, also: Sequence["Profile | Trend"], start: float) -> _Outline | None:
         piece = self._piece(start)

@@ -5,6 +5,7 @@ Times are Unix seconds. A window includes both its ends.
 """
 
 import re
+from array import array
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -83,6 +84,16 @@ class Series:
         series._parts = [part.between(start, end) for part in self._parts]
         return series
 
+    def packed(self) -> "Series":
+        """The same in a fifth of the memory, and a little slower to read. For times in whole seconds."""
+        packed = [Series((), self.start, self.end, simulated=self.simulated) for _ in range(1 + len(self._parts))]
+        times = array("q", map(int, self.times))
+        for new, old in zip(packed, (self, *self._parts), strict=True):
+            new.times = times if len(old) == len(self) else array("q", map(int, old.times))
+            new.values = array("d", old.values)
+        packed[0]._parts = packed[1:]
+        return packed[0]
+
     def minimum(self) -> Point | None:
         lows = [part._point(min(part.values)) for part in self._parts or [self] if part]
         return min(lows, key=lambda point: point.value, default=None)
@@ -93,8 +104,8 @@ class Series:
 
     def mean(self) -> float | None:
         """Weighted by time, over the time that is known."""
-        if known_s := sum(self._held_s):
-            return float(sum(map(mul, self.values, self._held_s))) / known_s
+        if known_s := sum(self.held_s):
+            return float(sum(map(mul, self.values, self.held_s))) / known_s
         return self.values[-1] if self else None
 
     def trend_per_h(self) -> float | None:
@@ -158,14 +169,14 @@ class Series:
 
     def hours_above(self, limit: float) -> float:
         """At or above."""
-        return sum(compress(self._held_s, map(ge, self.values, repeat(limit)))) / 3600
+        return sum(compress(self.held_s, map(ge, self.values, repeat(limit)))) / 3600
 
     def hours_below(self, limit: float) -> float:
-        return sum(compress(self._held_s, map(lt, self.values, repeat(limit)))) / 3600
+        return sum(compress(self.held_s, map(lt, self.values, repeat(limit)))) / 3600
 
     def coverage(self) -> float:
         """The share of the window that is known, from 0 to 1."""
-        return min(1.0, sum(self._held_s) / (self.end - self.start)) if self.end > self.start else 0.0
+        return min(1.0, sum(self.held_s) / (self.end - self.start)) if self.end > self.start else 0.0
 
     def spells_above(self, limit: float) -> list[tuple[float, float]]:
         """Each continuous run at or above `limit`. A brief dip does not end one; a gap does."""
@@ -204,7 +215,7 @@ class Series:
         for edge, (first, stop) in zip(edges, pairwise(firsts), strict=False):
             if first == stop:
                 means.append(self.at(edge + width / 2))
-            elif known_s := sum(held := self._held_s[first:stop]):
+            elif known_s := sum(held := self.held_s[first:stop]):
                 means.append(sum(map(mul, self.values[first:stop], held)) / known_s)
             else:
                 means.append(self.values[first])
@@ -214,7 +225,8 @@ class Series:
         return Point(self.times[self.values.index(value)], value)
 
     @property
-    def _held_s(self) -> list[float]:
+    def held_s(self) -> list[float]:
+        """How long each value holds."""
         return self._holds[0]
 
     @cached_property
