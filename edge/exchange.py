@@ -12,7 +12,9 @@ Door = Literal["shell", "http", "mqtt"]
 Source = Literal["model", "handbook", "rules"]
 Status = Literal["ok", "busy", "expired", "error"]
 StopReason = Literal["complete", "repetition", "length", "timeout", "cancelled", "error"]
-Topic = Literal["water", "ventilate", "frost", "heat", "disease", "spray", "quilt", "reading", "history", "other"]
+Topic = Literal[
+    "water", "ventilate", "frost", "heat", "disease", "spray", "quilt", "harvest", "reading", "history", "other"
+]
 Call = Literal["go", "check", "wait", "low", "moderate", "high", "unknown"]
 
 EXPIRY_S = 600  # no answer goes to a question that is older than this
@@ -47,6 +49,14 @@ class Reference:
 
 
 @dataclass(frozen=True)
+class Dropped:
+    """Text that was left out of an answer, or taken back."""
+
+    text: str
+    reason: str
+
+
+@dataclass(frozen=True)
 class Question:
     text: str
     id: str = field(default_factory=new_id)
@@ -77,6 +87,9 @@ class Reply:
     answered_at: datetime
     first_text_s: float = 0.0
     total_s: float = 0.0
+    # For the logbook, and never sent.
+    zones: tuple[str, ...] = ()  # all that it speaks of
+    dropped: tuple[Dropped, ...] = ()
 
     @property
     def answer(self) -> str:
@@ -84,6 +97,7 @@ class Reply:
 
     def to_json(self) -> dict[str, Any]:
         fields = {"id": self.id, "status": self.status, "question": self.question, "answer": self.answer, **vars(self)}
+        del fields["zones"], fields["dropped"]
         timing = {name: round(fields.pop(name), 3) for name in ("first_text_s", "total_s")}
         return fields | {
             "parts": [asdict(part) for part in self.parts],

@@ -62,12 +62,12 @@ class Advisor:
         began_at, turns = time.monotonic(), self._earlier(question)
         try:
             understood = self._read(question, turns)
-            briefing = Briefing(question, turns, understood, self._answer(understood), self._handbook)
+            briefing = Briefing(question, turns, understood, self._answer(understood, question), self._handbook)
             note = self._note(briefing)
         except EdgeError as error:
             return Refused(question, self.refuse(question, "error", Notice(error.code, error.message)))
         remember = self._remember(question, briefing.answer, understood.language)
-        return Begun(briefing, note, on_text, lambda: self._answer(understood), remember, began_at)
+        return Begun(briefing, note, on_text, lambda: self._answer(understood, question), remember, began_at)
 
     def prompt(self, question: Question) -> str:
         """What the model would be sent."""
@@ -75,7 +75,7 @@ class Advisor:
         with suppress(ModelError):  # a prompt can be looked at with no model in place
             traits = self._runtime.traits() if self._runtime else traits
         understood = self._read(question, turns)
-        briefing = Briefing(question, turns, understood, self._answer(understood), self._handbook)
+        briefing = Briefing(question, turns, understood, self._answer(understood, question), self._handbook)
         try:
             return briefing.job(self._prompt, self._config, traits).prompt
         except TooLongError as error:
@@ -112,15 +112,15 @@ class Advisor:
             raise _refusal(language, "unknown_zone", zone=question.zone[:64], zones=names)
         return understood
 
-    def _answer(self, understood: Understanding) -> Answer:
+    def _answer(self, understood: Understanding, question: Question) -> Answer:
         zones = zones_of(understood, self._config.zones)
         situations = self._gatherer.gather(zones, understood)
-        return answer_to(understood, zones, situations, self._config.zone_names)
+        return answer_to(understood, zones, situations, self._config.zone_names, question.door)
 
     def _note(self, briefing: Briefing) -> Note | NoRoom | ModelError | None:
         """None when no model is wanted, and the reason when one is but cannot be had."""
         understood, answer = briefing.understood, briefing.answer
-        is_settled = understood.emergency or (answer.settled and self._prompt.grounded)
+        is_settled = understood.emergency or understood.topic == "harvest" or (answer.settled and self._prompt.grounded)
         if is_settled or not (self._runtime and briefing.question.use_model):
             return None
         try:

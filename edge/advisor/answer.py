@@ -20,6 +20,7 @@ class Answer:
     call: Call | None = None
     reasons: tuple[Phrase, ...] = ()
     actions: tuple[Phrase, ...] = ()
+    zones: tuple[str, ...] = ()  # all that it speaks of, where that is more than its situations
 
     @property
     def situation(self) -> Situation:

@@ -6,17 +6,20 @@ from dataclasses import replace
 from edge.advisor import reports, whole_farm
 from edge.advisor.answer import Answer
 from edge.advisor.decisions import decision, for_crop
+from edge.advisor.picking import intervals_running, may_i_pick
 from edge.advisor.record import on_record
 from edge.agronomy.situation import Situation
 from edge.agronomy.verdicts import DECISIONS
 from edge.checks import advises_heating
 from edge.config.places import Zone
+from edge.exchange import Door
 from edge.language.phrase import Phrase
 from edge.language.wording import word
 from edge.question import Understanding
 from sensors.reading import OUTDOOR
 
 _OUTDOORS = Zone.model_construct(name=OUTDOOR, structure="field")
+_MOST_INTERVALS = 4
 _FIRST_AID = {"collapse": ("emergency", "collapse"), "poisoning": ("emergency",), "heat": ("heat_illness",)}
 _DECLINED = {
     "forecast": "safety.no_forecast",
@@ -36,11 +39,11 @@ def zones_of(understood: Understanding, zones: Sequence[Zone]) -> Sequence[Zone]
     # Nothing grows at the outdoor sensor, so a decision about outdoors is about the fields, where there are any.
     fields = [zone for zone in zones if zone.structure == "field"]
     meant = fields if understood.zones == (OUTDOOR,) and fields else meant
-    return meant if understood.topic in DECISIONS else meant[:1]
+    return meant if understood.topic in DECISIONS or understood.picking else meant[:1]
 
 
 def answer_to(
-    understood: Understanding, zones: Sequence[Zone], situations: Sequence[Situation], farm: Sequence[str]
+    understood: Understanding, zones: Sequence[Zone], situations: Sequence[Situation], farm: Sequence[str], door: Door
 ) -> Answer:
     """`situations` go with `zones`, and `farm` is the names of all that are configured."""
     first_aid = tuple(Phrase(f"safety.{name}") for name in _FIRST_AID.get(understood.emergency or "", ()))
@@ -48,7 +51,10 @@ def answer_to(
     if first_aid and not (understood.emergency == "heat" and understood.topic in ("ventilate", "heat")):
         return Answer((situations[0],), first_aid, situations[0].zone)
     answer = _to_the_topic(understood, zones, situations, farm)
-    said = (*first_aid, *_cautions(understood), *answer.said)
+    answer = replace(answer, actions=_for_the_door(answer.actions, door))
+    said = _for_the_door((*first_aid, *_cautions(understood), *answer.said), door)
+    if understood.recording and not any(each.code == "record_it" for each in said):
+        said = (*said, Phrase("actions.record_it", topic=None, door=door))
     text, warning = word(understood.language, *said), Phrase("safety.carbon_monoxide")
     # A cold alert has the warning in it already.
     if (understood.heating or advises_heating(text)) and word(understood.language, warning) not in text:
@@ -56,15 +62,24 @@ def answer_to(
     return replace(answer, said=said)
 
 
+def _for_the_door(phrases: Sequence[Phrase], door: Door) -> tuple[Phrase, ...]:
+    """How to record depends on where the grower is. A command is of no use on a phone."""
+    return tuple(Phrase(each.key, **each.values, door=door) if each.code == "record_it" else each for each in phrases)
+
+
 def _to_the_topic(
     understood: Understanding, zones: Sequence[Zone], situations: Sequence[Situation], farm: Sequence[str]
 ) -> Answer:
     topic, first = understood.topic, situations[0]
     if topic == "other":
-        return _to_an_open_question(understood, zones[0], first, farm)
+        answer = _to_an_open_question(understood, zones[0], first, farm)
+        running = tuple(intervals_running(situations))[:_MOST_INTERVALS]
+        return replace(answer, said=(*running, *answer.said), reasons=(*running, *answer.reasons))
     if understood.unknown_zone:
         said = Phrase("verdicts.no_such_zone", named=understood.unknown_zone, zones=farm)
-        return Answer((first,), (said,), first.zone, call="unknown" if topic in DECISIONS else None)
+        return Answer((first,), (said,), first.zone, call="unknown" if topic in (*DECISIONS, "harvest") else None)
+    if topic == "harvest":
+        return may_i_pick(understood, zones, situations, farm)
     if topic in DECISIONS:
         if understood.ambiguous:
             return Answer(tuple(situations), (Phrase("verdicts.which_zone", zones=understood.zones),), None)
@@ -95,5 +110,5 @@ def _cautions(understood: Understanding) -> Iterator[Phrase]:
         yield Phrase("safety.banned", names=understood.banned)
     elif understood.asks == "forecast" and (understood.topic == "frost" or understood.stated.conditions):
         return  # a verdict on frost ends with this, and a forecast that the grower gave is not being asked for
-    elif understood.asks:
+    elif understood.asks and understood.topic != "harvest":  # whose answer speaks of the label when it has to
         yield Phrase(_DECLINED[understood.asks])

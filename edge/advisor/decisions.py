@@ -53,7 +53,8 @@ def decision(
     settled = verdict.call in (None, "unknown") or verdict.summary.code in ("just_done", "spray_not_that")
     situations = (for_crop(situation, zone, understood.crop),)
     reasons = (*verdict.reasons, *unweighed)
-    return Answer(situations, tuple(said), zone.name, settled, verdict.call, reasons, verdict.actions)
+    spoken_of = tuple(each.name for each in zones)
+    return Answer(situations, tuple(said), zone.name, settled, verdict.call, reasons, verdict.actions, spoken_of)
 
 
 def for_crop(situation: Situation, zone: Zone, crop: Crop | None) -> Situation:
@@ -79,7 +80,7 @@ def _verdict(understood: Understanding, zone: Zone, situation: Situation, zones_
 
     if unasked or understood.left_over:
         doubt = "not_understood"
-    elif understood.reverse or _is_for_later(understood, situation) or _may_be_elsewhere(zone, understood, zones_meant):
+    elif understood.reverse or _is_for_later(understood, situation) or may_be_elsewhere(zone, understood, zones_meant):
         doubt = "look_first"
     else:
         return verdict
@@ -115,7 +116,7 @@ def _is_another_crop(zone: Zone, understood: Understanding) -> bool:
     return bool(zone.crop and understood.crop and not zone.grows(understood.crop))
 
 
-def _may_be_elsewhere(zone: Zone, understood: Understanding, zones_meant: int) -> bool:
+def may_be_elsewhere(zone: Zone, understood: Understanding, zones_meant: int) -> bool:
     """A plant is named that this zone is not known to grow. A lone zone with no crop set may grow anything."""
     crop, plant = understood.crop, understood.unknown_crop
     if not (crop or plant) or zone.grows(crop):

@@ -16,6 +16,7 @@ from edge.advisor.quoting import Quote
 from edge.checks import ECHO, Checker, advises_heating
 from edge.config.schema import Config
 from edge.errors import ModelError
+from edge.exchange import Dropped
 from edge.language.phrase import Phrase
 from edge.language.wording import say
 from edge.model.generation import Outcome, generate
@@ -59,6 +60,7 @@ class Note:
         self.quotes: list[Quote] = []  # those that the model was given
         self.text = ""  # what was shown of it
         self.warnings: list[str] = []
+        self.dropped: list[Dropped] = []
 
     def write(self, draft: Draft, cancel: threading.Event | None, deadline: float) -> Outcome:
         try:
@@ -120,6 +122,7 @@ class Note:
             self._show(self._numbering.renumbered(gap, body) if self.grounded else body, draft)
             self._left_out_in_a_row = 0
             return True
+        self.dropped.append(Dropped(body, fault or "orphan"))
         if not orphan:
             self._numbering.leave_out(gap, body)
         if fault and fault not in (ECHO, *self.warnings):

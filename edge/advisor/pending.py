@@ -14,7 +14,7 @@ from edge.advisor.note import IN_ITS_PLACE, NoRoom, Note
 from edge.advisor.quoting import Quote
 from edge.checks import advises_heating
 from edge.errors import ModelError
-from edge.exchange import EXPIRY_S, Notice, Question, Reference, Reply, Status
+from edge.exchange import EXPIRY_S, Dropped, Notice, Question, Reference, Reply, Status
 from edge.language.phrase import Phrase
 from edge.language.wording import notice, word
 from edge.model.generation import Outcome
@@ -77,6 +77,7 @@ class Begun:
         self._draft = Draft(self._understood.language, on_text)
         self._warnings: list[str] = []
         self._references: Sequence[Quote] = ()
+        self._taken_back: list[Dropped] = []
         if not isinstance(note, Note) or note.grounded:
             self._draft.state(*self._answer.said)
 
@@ -96,6 +97,7 @@ class Begun:
         self._references = note.quotes
         fresh, draft = self._answer_again(), self._draft
         if self._answer.is_outdated_by(fresh) and self._answer.call:
+            self._taken_back.append(Dropped(draft.text, "conditions_changed"))
             draft.take_back()
             self._answer, self._gathered_at = fresh, time.monotonic()
             draft.state(*fresh.said)
@@ -116,6 +118,8 @@ class Begun:
     def decline(self, status: Status) -> Reply:
         if status != "expired":
             self._do_without_the_model()
+        elif self._draft.parts:
+            self._taken_back.append(Dropped(self._draft.text, "expired"))
         reply = replace(self._reply(status, _UNHEARD), error=notice(self._draft.language, Phrase(f"notices.{status}")))
         # What held ten minutes ago may not hold now.
         return (
@@ -184,4 +188,6 @@ class Begun:
             answered_at=answer.situation.moment(answer.situation.now.timestamp() + waited_s),
             first_text_s=(draft.first_text_at or ended_at) - self._began_at,
             total_s=ended_at - self._began_at,
+            zones=answer.zones or tuple(each.zone for each in answer.situations),
+            dropped=(*(self._note.dropped if isinstance(self._note, Note) else ()), *self._taken_back),
         )

@@ -3,9 +3,11 @@
 from collections.abc import Iterator, Sequence
 from datetime import datetime, time, timedelta
 
+from edge.agronomy.digest import Digest
 from edge.agronomy.elapsed import hours_between
+from edge.agronomy.records import ACTIVITIES
 from edge.agronomy.salts import ec_level
-from edge.agronomy.series import ENOUGH_COVERAGE, Series
+from edge.agronomy.series import ENOUGH_COVERAGE
 from edge.agronomy.situation import Situation
 from edge.agronomy.soil import soil_state
 from edge.agronomy.verdicts.verdict import unavailable
@@ -132,7 +134,7 @@ def _past(situation: Situation, understood: Understanding) -> Iterator[Phrase]:
                 yield Phrase("reports.patchy", percent=max(1, int(series.coverage() * 100)))
 
 
-def _hours(understood: Understanding, quantity: Quantity, series: Series) -> Iterator[Phrase]:
+def _hours(understood: Understanding, quantity: Quantity, series: Digest) -> Iterator[Phrase]:
     below, limit = understood.report == "hours_below", understood.limit or 0
     hours = series.hours_below(limit) if below else series.hours_above(limit)
     if extreme := series.minimum() if below else series.maximum():
@@ -140,7 +142,7 @@ def _hours(understood: Understanding, quantity: Quantity, series: Series) -> Ite
         yield Phrase("reports.hours", below=below, hours=hours and max(hours, 0.1), **values)
 
 
-def _daily(situation: Situation, quantity: Quantity, series: Series, *, lows: bool) -> Phrase:
+def _daily(situation: Situation, quantity: Quantity, series: Digest, *, lows: bool) -> Phrase:
     """By calendar days. One with much of it missing has no figure, since the extreme may lie in the gap."""
     start, end = situation.moment(series.start), situation.moment(series.end)
     midnight, days = datetime.combine(start.date(), time(), start.tzinfo), []
@@ -154,7 +156,7 @@ def _daily(situation: Situation, quantity: Quantity, series: Series, *, lows: bo
     return Phrase("reports.daily", quantity=quantity, unit=unit(quantity), lows=lows, days=days[-_MOST_DAYS:])
 
 
-def _summary(situation: Situation, quantity: Quantity, series: Series) -> Iterator[Phrase]:
+def _summary(situation: Situation, quantity: Quantity, series: Digest) -> Iterator[Phrase]:
     low, high, limits = series.minimum(), series.maximum(), situation.limits
     assert low
     assert high
@@ -191,9 +193,14 @@ def _other_measures(situation: Situation, measures: Sequence[str]) -> Iterator[P
         yield Phrase("reports.sun", sunrise=sun.sunrise, sunset=sun.sunset) if known else Phrase("reports.no_sun")
     if "gdd" in measures:
         yield Phrase("reports.no_degree_days")
-    for activity, at in (("watering", situation.watered_at), ("spraying", situation.sprayed_at)):
-        if activity in measures:
-            yield Phrase("reports.last_done", activity=activity, at=at, ago_h=at and situation.hours_since(at))
+    for activity in (each for each in ACTIVITIES if each in measures):
+        if not situation.clock_is_set:
+            yield Phrase("reasons.clock_unset")
+        elif last := situation.last_done.get(activity):
+            yield Phrase("reports.last_done", record=last, ago_h=situation.hours_since(last.at))
+        elif not situation.record_doubts:
+            yield Phrase("reports.never_done", activity=activity)
+        yield from situation.record_doubts
 
 
 def _figure(quantity: Quantity, value: float) -> tuple[str, float, str, int]:

@@ -9,6 +9,13 @@ from edge.agronomy.elapsed import after, hours_between
 
 Activity = Literal["watering", "spraying", "feeding", "harvest"]
 ACTIVITIES: tuple[Activity, ...] = get_args(Activity)
+OTHER_NAMES: dict[Activity, tuple[str, ...]] = {
+    "watering": ("浇水", "water", "灌水", "灌溉", "澆水"),
+    "spraying": ("打药", "spray", "喷药", "用药", "打藥", "噴藥"),
+    "feeding": ("施肥", "feed", "追肥"),
+    "harvest": ("采收", "pick", "picking", "harvesting", "采摘", "收获", "採收", "採摘"),
+}
+BY_NAME = {name: activity for activity, names in OTHER_NAMES.items() for name in (activity, *names)}
 
 LONGEST_INTERVAL_DAYS = 365
 # For this long, a spraying with no interval on record may still be within the one on its label.

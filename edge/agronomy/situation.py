@@ -8,14 +8,17 @@ from functools import cached_property
 
 from edge.agronomy.air import SEA_LEVEL_KPA, Air
 from edge.agronomy.crops import Crop
+from edge.agronomy.digest import Digest
 from edge.agronomy.elapsed import hours_between
 from edge.agronomy.night_low import NightLow
+from edge.agronomy.records import Activity, Record
 from edge.agronomy.series import Series
 from edge.agronomy.soil import Soil
 from edge.agronomy.standing import Standing
 from edge.agronomy.sun import Sun
 from edge.agronomy.thresholds import Thresholds
 from edge.agronomy.warmth import TREND_S, VENT_BAND_C
+from edge.language.phrase import Phrase
 from sensors.reading import OUTDOOR, Quantity, Reading
 
 LOOK_BACK_H = 48  # what late blight needs
@@ -40,10 +43,13 @@ class Situation:
     humidities: Series
     watered_at: datetime | None = None
     sprayed_at: datetime | None = None
+    last_done: Mapping[Activity, Record] = field(default_factory=dict)  # of the activities that were asked about
+    sprayings: tuple[Record, ...] = ()  # newest first, when picking was spoken of
+    record_doubts: tuple[Phrase, ...] = ()  # why the records may not be all that was recorded
     pressure_kpa: float = SEA_LEVEL_KPA
     alerts: tuple[Standing, ...] = ()
     night_low: NightLow | None = None
-    past: Mapping[Quantity, Series] = field(default_factory=dict)  # any stretch of history that was called for
+    past: Mapping[Quantity, Digest] = field(default_factory=dict)  # any stretch of history that was called for
 
     @property
     def now(self) -> datetime:

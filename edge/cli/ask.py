@@ -12,14 +12,13 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from edge.cli.common import as_command, config_file, config_option, daemon
-from edge.decoding import decode
+from edge.cli.typed import text_of, typed
 from edge.errors import ASKERS_FAULT, UsageError
 
 if TYPE_CHECKING:
     from edge.farm import Farm
 
 _OPTION = re.compile(r"--?[A-Za-z]\S*")
-_ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
 _MOST_STDIN_BYTES = 1024 * 1024
 _MOST_STDIN_CHARS = 16 * 1024  # enough for the advisor to refuse it for its length, and few enough for the socket
 
@@ -42,9 +41,9 @@ def main(question: tuple[str, ...], zone: str | None, conversation: str | None, 
         if flags["demo"] and config_file():
             raise click.UsageError("--demo has a config of its own. Leave out --config.")
         asker = _Asker(resources, flags)
-        fields = {"zone": zone and _typed(zone), "conversation": conversation and _typed(conversation)}
+        fields = {"zone": zone and typed(zone), "conversation": conversation and typed(conversation)}
         if question or not sys.stdin.isatty():
-            text = _typed(" ".join(question)) if question else _piped()
+            text = typed(" ".join(question)) if question else _piped()
             sys.exit(asker.ask({"question": text, **fields}))
         fields["conversation"] = fields["conversation"] or f"chat-{os.urandom(6).hex()}"
         for line in _chat():
@@ -84,7 +83,7 @@ class _Asker:
     def _ask_here(self, fields: dict[str, Any], on_text: Callable[[str], None]) -> dict[str, Any]:
         from edge.exchange import Question
 
-        return self._own_farm().advisor.ask(Question(fields.pop("question"), **fields), on_text).to_json()
+        return self._own_farm().ask(Question(fields.pop("question"), **fields), on_text).to_json()
 
     def _own_farm(self) -> "Farm":
         if self._farm is None:
@@ -125,29 +124,17 @@ def _chat() -> Iterator[str]:
         import readline  # noqa: F401 - with it, input() can edit a line of wide characters
     click.echo("请提问，按 Ctrl-D 退出。Ask away; Ctrl-D leaves.", err=True)
     with suppress(EOFError):
-        while (line := _typed(input("> ")).strip()) not in ("exit", "quit", "退出"):
+        while (line := typed(input("> ")).strip()) not in ("exit", "quit", "退出"):
             if line:
                 yield line
     click.echo(err=True)
-
-
-def _typed(argument: str) -> str:
-    """An argument from a terminal that is set to GBK reaches Python as escaped bytes."""
-    return _text(argument.encode("utf-8", "surrogateescape")) if _ESCAPED_BYTE.search(argument) else argument
 
 
 def _piped() -> str:
     data = sys.stdin.buffer.read(_MOST_STDIN_BYTES + 1)
     if len(data) > _MOST_STDIN_BYTES:
         raise UsageError("question_too_long", f"Standard input is over {_MOST_STDIN_BYTES} bytes. Send one question.")
-    return _text(data)[:_MOST_STDIN_CHARS]
-
-
-def _text(data: bytes) -> str:
-    try:
-        return decode(data)
-    except UnicodeDecodeError:
-        raise UsageError("bad_encoding", "The question is not UTF-8, UTF-16 or GBK text. Send it as UTF-8.") from None
+    return text_of(data)[:_MOST_STDIN_CHARS]
 
 
 def _write(text: str) -> None:

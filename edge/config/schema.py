@@ -90,6 +90,10 @@ class HistorySettings(Table):
     keep_days: int = Field(400, ge=2, le=36500)
 
 
+class LogbookSettings(Table):
+    keep_days: int = Field(730, ge=0, le=36500)
+
+
 class HandbookSettings(Table):
     folder: Path | None = None
 
@@ -108,6 +112,7 @@ class Config(Table):
     zones: tuple[Zone, ...] = (Zone(),)
     sensors: tuple[SensorSettings, ...] = ()
     history: HistorySettings = HistorySettings()
+    logbook: LogbookSettings = LogbookSettings()
     handbook: HandbookSettings = HandbookSettings()
     alerts: AlertSettings = AlertSettings()
 

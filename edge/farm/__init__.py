@@ -3,7 +3,7 @@
 import inspect
 import os
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Mapping
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,9 @@ from edge.agronomy.sun import solar_time
 from edge.alerts import Alerts
 from edge.config.schema import Config
 from edge.errors import UsageError
+from edge.exchange import Question, Reply
 from edge.farm.gathering import Gatherer
+from edge.farm.logbook import Logbook
 from edge.farm.operations import Operations
 from edge.farm.recorder import Recorder
 from edge.farm.state import follow_renames_if_idle
@@ -38,11 +40,12 @@ class Farm:
         self.database = Database(config.state_dir)
         self.hub = Hub(config.sensors, solar_time=self.solar_time)
         self.history = History(self.database, config.history.keep_days)
+        self.records = Records(self.database)
+        self.logbook = Logbook(self.database, self.records, config.logbook.keep_days)
         self.alerts = Alerts(config, self.database, self.history, now=self.now)
         self.runtime = make_runtime(config.runtime)
         self.handbook = Handbook(config.handbook.folder)
         self._turns = Turns(self.database)
-        self.records = Records(self.database)
         self.recorder = Recorder(config, self.records, self.now)
         self.gatherer, self.advisor, self.operations = self._answering_by(config)
 
@@ -58,6 +61,7 @@ class Farm:
         if self.runtime:
             self.runtime.close()
         self.history.flush()
+        self.logbook.close()
         self.database.close()
 
     def reconfigure(self, config: Config) -> None:
@@ -68,10 +72,18 @@ class Farm:
         self.config = config
 
     def _answering_by(self, config: Config) -> tuple[Gatherer, Advisor, Operations]:
-        gatherer = Gatherer(config.site, self.readings, self.history, self.records, self.now, self.alerts.standing)
+        gatherer = Gatherer(
+            config.site,
+            self.readings,
+            self.history,
+            self.records,
+            self.now,
+            self.alerts.standing,
+            readings_in=self.readings,
+        )
         advisor = Advisor(config, gatherer, self.handbook, self._turns, self.runtime)
         operations = Operations(
-            config, self.hub, gatherer, self.history, self.recorder, self.alerts, advisor, self.handbook
+            config, self.hub, gatherer, self.history, self.recorder, self.alerts, advisor, self.handbook, self.logbook
         )
         return gatherer, advisor, operations
 
@@ -81,10 +93,21 @@ class Farm:
     def solar_time(self) -> datetime:
         return solar_time(self.now(), self.config.site.longitude) if self.config.site else self.now()
 
-    def readings(self) -> list[Reading]:
+    def readings(self, zones: Collection[str] | None = None) -> list[Reading]:
         if (left_s := self._started_at + FIRST_READINGS_S - time.monotonic()) > 0:
             self.hub.wait_for_first(left_s)
-        return self.hub.readings()
+        return self.hub.readings(zones)
+
+    def ask(self, question: Question, on_text: Callable[[str], None]) -> Reply:
+        """With no daemon. The logbook keeps it, even if the asker breaks off."""
+        pending = self.advisor.begin(question, on_text)
+        try:
+            reply = pending.finish()
+        except (KeyboardInterrupt, BrokenPipeError):
+            self.logbook.reply(question, pending.so_far(), cancelled=True)
+            raise
+        self.logbook.reply(question, reply)
+        return reply
 
     def call(self, name: str, arguments: Mapping[str, Any]) -> Any:
         """An operation by name, for the socket and the commands. The name and arguments may come from any client."""

@@ -1,14 +1,15 @@
 """Step 2: gather what the pure rules need, which is the time, the readings, the history, the records and the alerts."""
 
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 
 from edge.agronomy.air import pressure_kpa
 from edge.agronomy.crops import Crop
-from edge.agronomy.elapsed import after, hours_between
-from edge.agronomy.records import Activity
+from edge.agronomy.digest import Digest
+from edge.agronomy.elapsed import after
+from edge.agronomy.records import ACTIVITIES
 from edge.agronomy.series import Series
 from edge.agronomy.situation import LOOK_BACK_H, Situation
 from edge.agronomy.standing import Standing
@@ -17,6 +18,8 @@ from edge.agronomy.thresholds import Thresholds
 from edge.agronomy.verdicts import DECISIONS
 from edge.config.places import Site, Zone
 from edge.errors import StoreError
+from edge.farm.pacing import in_pieces
+from edge.language.phrase import Phrase
 from edge.question import Understanding
 from edge.store.history import Past
 from edge.store.records import Records
@@ -34,8 +37,11 @@ class Gatherer:
         now: Callable[[], datetime],
         open_alerts: Callable[[Sequence[Reading]], list[Standing]],
         is_a_date: Callable[[float], bool] = clock.is_set,
+        readings_in: Callable[[Collection[str]], list[Reading]] | None = None,
     ) -> None:
-        self._site, self._readings, self._history, self._records = site, readings, history, records
+        """`readings_in` gives only those of the zones named, so that one zone costs no more on a large farm."""
+        self._readings_in = readings_in or (lambda zones: readings())
+        self._site, self._history, self._records = site, history, records
         self._now, self._open_alerts, self._is_a_date = now, open_alerts, is_a_date
         self._grown: dict[str, tuple[Crop | None, Thresholds]] = {}  # by zone, since they are slow to look up
 
@@ -44,24 +50,34 @@ class Gatherer:
 
     def gather(self, zones: Sequence[Zone], understood: Understanding | None = None) -> list[Situation]:
         """All at one moment. With no question, all that the verdicts need."""
-        readings = self._readings()
-        alerts = self._open_alerts(readings)
+        readings = self._readings_in({OUTDOOR, *(zone.name for zone in zones)})
+        alerts = self._open_alerts(readings)  # true only for these zones
         sun = sun_at(self._now(), self._site)
         decides = not understood or understood.topic in DECISIONS or understood.report in ("status", "tasks")
-        situations = [self._situation(zone, sun, readings, alerts, decides=decides) for zone in zones]
-        if not understood or not understood.past_quantities:
-            return situations
-        start, end = understood.window(sun)
-        wanted = understood.past_quantities if hours_between(start, end) > 0 else []
-        return [
-            replace(each, past={name: self.series(each.zone, name, start, end) for name in wanted})
-            for each in situations
-        ]
+
+        def gathered(zone: Zone) -> Situation:
+            situation = self._with_records(self._situation(zone, sun, readings, alerts, decides=decides), understood)
+            if len(zones) > 1:
+                air = situation.temperatures.packed(), situation.humidities.packed()
+                situation = replace(situation, temperatures=air[0], humidities=air[1])
+            return replace(situation, past=self._past(zone, understood, sun)) if understood else situation
+
+        return in_pieces(gathered, zones)
 
     def series(self, zone: str, quantity: Quantity, start: datetime, end: datetime) -> Series:
+        return self._series(zone, quantity, start.timestamp(), end.timestamp())
+
+    def _past(self, zone: Zone, understood: Understanding, sun: Sun) -> dict[Quantity, Digest]:
+        if not understood.past_quantities:
+            return {}
+        start, end = (moment.timestamp() for moment in understood.window(sun))
+        wanted = understood.past_quantities if start < end else []
+        return {name: Digest(partial(self._series, zone.name, name), start, end, in_pieces) for name in wanted}
+
+    def _series(self, zone: str, quantity: Quantity, start: float, end: float) -> Series:
         """A simulated past never stands in for a real sensor's."""
-        series = self._history.series(zone, quantity, start.timestamp(), end.timestamp())
-        if series.simulated and not any(each.simulated and each.zone == zone for each in self._readings()):
+        series = self._history.series(zone, quantity, start, end)
+        if series.simulated and not any(each.simulated and each.zone == zone for each in self._readings_in([zone])):
             return Series((), series.start, series.end)
         return series
 
@@ -90,8 +106,6 @@ class Gatherer:
             readings=tuple(each for each in readings if each.zone in (zone.name, OUTDOOR)),
             temperatures=recent("temperature_c"),
             humidities=recent("humidity_pct"),
-            watered_at=self._latest(zone, "watering", now),
-            sprayed_at=self._latest(zone, "spraying", now),
             pressure_kpa=pressure_kpa(self._site.elevation_m if self._site else 0),
             alerts=tuple(alert for alert in alerts if zone.name in alert.zones),
             night_low=self._history.nights.low(zone.name, readings, sun, self._site)
@@ -99,7 +113,24 @@ class Gatherer:
             else None,
         )
 
-    def _latest(self, zone: Zone, activity: Activity, now: datetime) -> datetime | None:
-        with suppress(StoreError):
-            return self._records.latest(zone.name, activity, now)
-        return None
+    def _with_records(self, situation: Situation, understood: Understanding | None) -> Situation:
+        zone, now, picking = situation.zone, situation.now, bool(understood and understood.picking)
+        asked = [each for each in ACTIVITIES if understood and each in understood.measures]
+        try:
+            return replace(
+                situation,
+                watered_at=self._records.latest(zone, "watering", now),
+                sprayed_at=self._records.latest(zone, "spraying", now),
+                last_done={each: last for each in asked if (last := self._records.last(zone, each, now))},
+                sprayings=tuple(self._records.sprayings(zone, now)) if picking else (),
+                record_doubts=tuple(self._record_doubts(situation, picking=picking)),
+            )
+        except StoreError:
+            return replace(situation, record_doubts=(Phrase("reasons.records_unreadable"),))
+
+    def _record_doubts(self, situation: Situation, *, picking: bool) -> Iterator[Phrase]:
+        """Any reason to think that a record is missing or misdated. With one, nothing that rests on them is a `go`."""
+        if self._records.may_be_lost(situation.now, for_picking=picking):
+            yield Phrase("reasons.records_lost")
+        if situation.clock_is_set and self._records.are_misdated(situation.zone, situation.now):
+            yield Phrase("reasons.records_misdated")

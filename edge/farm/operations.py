@@ -11,6 +11,8 @@ from edge.config.schema import Config
 from edge.exchange import Language, Question, Topic
 from edge.farm import history_report
 from edge.farm.gathering import Gatherer
+from edge.farm.logbook import Logbook
+from edge.farm.pacing import in_pieces
 from edge.farm.recorder import Recorder
 from edge.handbook import Handbook
 from edge.language.wording import notice, word
@@ -30,9 +32,11 @@ class Operations:
         alerts: Alerts,
         advisor: Advisor,
         handbook: Handbook,
+        logbook: Logbook,
     ) -> None:
         self._config, self._hub, self._gatherer, self._history = config, hub, gatherer, history
         self._recorder, self._alerts, self._advisor, self._handbook = recorder, alerts, advisor, handbook
+        self._logbook = logbook
 
     def sensors(self) -> dict[str, Any]:
         self._hub.wait_for_first()
@@ -59,11 +63,24 @@ class Operations:
     def undo(self, id: str) -> dict[str, Any]:
         return self._recorder.undo(id)
 
+    def flush(self) -> dict[str, Any]:
+        """Write what is still held in memory."""
+        self._history.flush()
+        self._logbook.flush(patient=True)
+        return {}
+
+    def log(self, /, **arguments: Any) -> dict[str, Any]:
+        from edge.farm.log_report import LogReport  # seldom used
+
+        return LogReport(self._config, self._logbook).page(arguments, self._gatherer.now())
+
     def mute(self, zone: str | None, hours: float, kinds: list[str] | None = None) -> dict[str, Any]:
         return self._alerts.mute(zone, hours, kinds)
 
     def acknowledge(self, id: str) -> dict[str, Any]:
-        return self._alerts.acknowledge(id)
+        done, at = self._alerts.acknowledge(id), self._gatherer.now().isoformat()
+        self._logbook.alert(done | {"state": "acknowledged", "value": None, "message": "", "at": at}, ())
+        return done
 
     def alerts(self, language: Language | None = None, zone: str | None = None) -> list[dict[str, Any]]:
         """Those that are open, as they stand now: in every zone and outdoors, or in the one named."""
@@ -77,8 +94,11 @@ class Operations:
 
     def overview(self, language: Language | None = None, zone: str | None = None) -> list[dict[str, Any]]:
         """Each zone, or the one named, at a glance."""
-        situations = self._gatherer.gather([each for each in self._config.zones if zone in (None, each.name)])
-        return [_at_a_glance(situation, language or self._config.language) for situation in situations]
+        zones, language = (
+            [each for each in self._config.zones if zone in (None, each.name)],
+            language or self._config.language,
+        )
+        return in_pieces(lambda each: _at_a_glance(self._gatherer.gather([each])[0], language), zones)
 
 
 def _at_a_glance(situation: Situation, language: Language) -> dict[str, Any]:

@@ -5,16 +5,17 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import asdict
 from datetime import datetime
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from edge.agronomy.elapsed import after, hours_between
-from edge.agronomy.records import LONGEST_INTERVAL_DAYS, Activity, Record, of_unknown_interval, still_running
-from edge.config.explain import explain, suggest
+from edge.agronomy.records import BY_NAME, LONGEST_INTERVAL_DAYS, Activity, Record, of_unknown_interval, still_running
+from edge.config.explain import suggest
 from edge.config.schema import Config
 from edge.errors import StoreError, UsageError
 from edge.exchange import Language
+from edge.farm.arguments import Arguments, checked
 from edge.farm.moments import moment
 from edge.language.phrase import Phrase
 from edge.language.wording import notice
@@ -35,12 +36,12 @@ def _as_text(value: object) -> object:
     return str(value) if type(value) is int else value
 
 
-class _Arguments(BaseModel):
-    model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False, defer_build=True)
+def _by_any_name(value: object) -> object:
+    return BY_NAME.get(value, value) if isinstance(value, str) else value
 
 
-class _New(_Arguments):
-    activity: Activity
+class _New(Arguments):
+    activity: Annotated[Activity, BeforeValidator(_by_any_name)]
     zone: str | None = None
     hours_ago: float | None = Field(None, ge=0, le=_MOST_HOURS_AGO)
     at: datetime | None = Field(None, strict=False)
@@ -50,15 +51,12 @@ class _New(_Arguments):
     id: Annotated[str, Field(max_length=128), BeforeValidator(_as_text)] | None = None
 
 
-class _Wanted(_Arguments):
+class _Wanted(Arguments):
     activity: Activity | None = None
     zone: str | None = None
     since: str | None = None
     until: str | None = None
     limit: int = Field(100, ge=1, le=1000, strict=False)
-
-
-_Checked = TypeVar("_Checked", bound=_Arguments)
 
 
 class Recorder:
@@ -69,7 +67,7 @@ class Recorder:
         self, arguments: Mapping[str, Any], language: Language | None = None, message: str | None = None
     ) -> dict[str, Any]:
         """`message` tells the MQTT message that asks for it."""
-        new, now = _checked(_New, arguments), self._now()
+        new, now = checked(_New, arguments), self._now()
         zone = self._zone(self._zones[0] if new.zone is None and len(self._zones) == 1 else new.zone)
         if new.harvest_interval_days is not None and new.activity != "spraying":
             raise UsageError("bad_request", "harvest_interval_days: only a spraying has one. Leave it out.")
@@ -85,7 +83,7 @@ class Recorder:
 
     def records(self, arguments: Mapping[str, Any]) -> list[dict[str, Any]]:
         """Newest first, and none that is undone."""
-        wanted, now = _checked(_Wanted, arguments), self._now()
+        wanted, now = checked(_Wanted, arguments), self._now()
         found = self._records.newest(
             now,
             zone=None if wanted.zone is None else self._zone(wanted.zone),
@@ -120,18 +118,9 @@ class Recorder:
                 each for each in self._records.sprayings(record.zone, now) if hours_between(each.at, record.at) >= 0
             ]
             for each in still_running(earlier, record.at)[:1]:
-                yield Phrase("records.within_harvest_interval", at=each.at, product=each.product, until=each.pick_from)
+                yield Phrase("records.within_harvest_interval", record=each)
             for each in of_unknown_interval(earlier, record.at)[:1]:
-                yield Phrase("records.no_harvest_interval", at=each.at, product=each.product)
-
-
-def _checked(model: type[_Checked], arguments: Mapping[str, Any]) -> _Checked:
-    """A null is as good as left out."""
-    given = {key: value for key, value in arguments.items() if value is not None or key not in model.model_fields}
-    try:
-        return model.model_validate(given)
-    except ValidationError as error:
-        raise UsageError("bad_request", "\n".join(explain(error, model))) from None
+                yield Phrase("records.no_harvest_interval", record=each)
 
 
 def _when(new: _New, now: datetime) -> datetime | None:

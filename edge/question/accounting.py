@@ -16,6 +16,7 @@ from edge.question.clauses import clauses_in
 
 _words, _details = Vocabulary("plain"), Vocabulary("details")
 
+_DEED_TOPICS = (*ACTIONS, "harvest")
 _LONGEST_CLAUSE = 120
 _UNKNOWN = re.compile("[a-z]+|.")
 
@@ -44,7 +45,7 @@ class _Word(NamedTuple):
 def account(text: str, topic: Topic, *, closing: bool = False) -> Account:
     """Takes folded text in which zones and the crop have become plain words for a house and a plant."""
     # Another time is understood, and holds the verdict back by a rule of its own.
-    lists = _lists(topic, closing, any_time=topic != "frost" and not _details.now.search(text))
+    lists = _lists(topic, closing, any_time=topic not in ("frost", "harvest") and not _details.now.search(text))
     clauses = [(clause, _read(clause, lists)) for clause in clauses_in(text)]
     asks = any(_asks(_shape(words)) or _words.wondering.search(clause) for clause, words in clauses)
     return Account(
@@ -81,7 +82,7 @@ def _is_plain(shape: str, topic: Topic) -> bool:
     if "?" in shape or _HAS_HAPPENED.search(shape) or _TELLS.search(shape):
         return False
     # To name a deed is at most to intend it. To name a harm without asking is to report it, so each needs an ask.
-    if topic in ACTIONS or _ASKS_FIRST.match(shape):
+    if topic in _DEED_TOPICS or _ASKS_FIRST.match(shape):
         return True
     return len(_DEEDS.findall(shape)) <= max(len(_ASKS.findall(shape)), _asks(shape))
 
@@ -118,7 +119,7 @@ def _lists(topic: Topic, closing: bool, any_time: bool) -> list[tuple[Longest, s
         f"favour.{topic}": "F",
         "ask": "A",
         "closing" if closing else f"deed.{topic}": "D",
-        **({} if topic in ACTIONS else of_a_risk),
+        **({} if topic in _DEED_TOPICS else of_a_risk),
         f"scope.{topic}": "",
         "subject": "S",
         "verb": "V",

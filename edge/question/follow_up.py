@@ -24,7 +24,8 @@ def following(previous: Understanding, found: Understanding, text: str, plain: s
     # 我刚打完药, then 有点头晕; or the symptom first and its cause after.
     cause_told = previous.unwell and found.exposed and not _topics.asking.search(text)
     emergency = found.emergency or ("poisoning" if (found.unwell and previous.exposed) or cause_told else None)
-    found = replace(found, emergency=emergency, exposed=found.exposed or previous.exposed)
+    told = (*previous.sprayings_told, *found.sprayings_told)
+    found = replace(found, emergency=emergency, exposed=found.exposed or previous.exposed, sprayings_told=told)
     if _words.why.search(text):
         return replace(previous, language=found.language, emergency=emergency, why=True)
     if _words.what_then.search(text) and previous.topic not in ("reading", "history"):
@@ -40,7 +41,7 @@ def following(previous: Understanding, found: Understanding, text: str, plain: s
     found = replace(found, stated=_still_stated(previous, found, text, elliptical))
     # What was told in a message of its own bears on the next question as if it had been part of it.
     unread = previous.topic == "other" and previous.remarks and not previous.requested
-    if unread and found.topic in DECISIONS and not weighs(found.topic, previous.stated):
+    if unread and found.topic in (*DECISIONS, "harvest") and not weighs(found.topic, previous.stated):
         found = replace(found, left_over=True)
     return found
 
@@ -71,7 +72,8 @@ def _in_place(previous: Understanding, found: Understanding) -> Understanding:
 
 def _asking_how_much(previous: Understanding, found: Understanding, text: str) -> Understanding | None:
     """用多少 or 多久能摘, of the product or the watering in hand."""
-    if found.product or found.crop or found.measures or found.topic not in ("other", "water"):
+    of_the_label = found.topic == "harvest" and previous.topic == "other" and _words.how_long.search(text)
+    if found.product or found.crop or found.measures or not (of_the_label or found.topic in ("other", "water")):
         return None
     bare = _length(_words.filler.sub(" ", _words.measuring.sub(" ", _details.how_much.sub(" ", text)))) < 1
     how_much = bare and _details.how_much.search(text)

@@ -72,7 +72,7 @@ class Period:
                 return sun.night(self.count - 1)
             case "past_hours" | "past_days":
                 return after(now, hours=-self.count * (24 if self.code == "past_days" else 1)), now
-        if (day := self._day(now.date())) is None:
+        if (day := self.day(now.date())) is None:
             return now, now
         start = datetime.combine(day, time(), now.tzinfo)
         end = start + _DAY
@@ -82,7 +82,8 @@ class Period:
                 start, end = sun.night((now.date() - day).days - 1)
         return min(start, now), min(end, now)
 
-    def _day(self, today: date) -> date | None:
+    def day(self, today: date) -> date | None:
+        """None unless it is one calendar day."""
         days_back = {
             "today": 0,
             "yesterday": 1,

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from edge.agronomy.crops import crop_in, other_plant_in, without_plants
+from edge.agronomy.records import ACTIVITIES
 from edge.agronomy.verdicts import DECISIONS, Stated, weighs
 from edge.checks import banned_in, mentions_heating
 from edge.config.places import Zone
@@ -20,6 +21,7 @@ from edge.question.follow_up import following
 from edge.question.measures import causes_in, measure_compared, measures_in, opens_with_status, report_in
 from edge.question.needs import figure_asked, product_meant
 from edge.question.period import period_in
+from edge.question.picking import asks_to_pick, speaks_of_picking, sprayings_told, unweighed_in
 from edge.question.place import placed
 from edge.question.spelling import mended
 from edge.question.topic import plainly_asked, topic_of
@@ -74,6 +76,7 @@ def understand(
         report=found.report if reports else None,
         period=found.period if found.topic == "history" else None,
         causes=causes_in(asked) if found.crop or _topics.scene.search(asked) else (),
+        picking=found.topic == "harvest" or (found.topic == "other" and speaks_of_picking(asked)),
         later=found.later and found.topic in DECISIONS,
     )
 
@@ -82,6 +85,10 @@ def _with_topic(found: Understanding, asked: str, plain: str) -> Understanding:
     measures, period, (report, limit) = measures_in(asked), period_in(asked), report_in(asked)
     asks = figure_asked(asked, measures)
     topic = plainly_asked(plain, topic_of(asked, measures, period, asks))
+    looks_back = any(each in ACTIVITIES for each in measures)
+    names_a_plant = bool(found.crop or found.unknown_crop)
+    if not looks_back and asks != "control" and asks_to_pick(asked, plain, topic, names_a_plant=names_a_plant):
+        topic, report = "harvest", None
     if report and _is_on_record(asked, report, topic, dated=period is not None):
         ranks_now = report in ("least", "most") and period is None
         topic = "reading" if ranks_now or report in ("status", "tasks") else "history"
@@ -92,6 +99,8 @@ def _with_topic(found: Understanding, asked: str, plain: str) -> Understanding:
         found,
         topic=topic,
         asks=asks,
+        recording=asks == "control" and bool(_intents.recording.search(asked)),
+        sprayings_told=() if looks_back else sprayings_told(plain),
         measures=measures,
         period=period,
         report=report,
@@ -116,6 +125,8 @@ def _accounted(found: Understanding, plain: str) -> Understanding:
     requested, left_over, remarks, unknown_words = account(plain, found.topic, closing=closing)
     weighed = weighs(found.topic, found.stated)
     unweighed = [clause for clause in left_over if not (weighed and weighs(found.topic, stated_in(clause)))]
+    if found.topic == "harvest":
+        unweighed = unweighed_in(plain, left_over)
     # In "it will snow tomorrow, can I water?" the time is the snow's.
     timed = "" if _details.now.search(plain) else ",".join(each for each in clauses_in(plain) if each not in left_over)
     return replace(

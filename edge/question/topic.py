@@ -7,6 +7,7 @@ import re
 from itertools import product
 from typing import cast
 
+from edge.agronomy.records import ACTIVITIES
 from edge.agronomy.verdicts import ACTIONS, DECISIONS
 from edge.exchange import Topic
 from edge.language.folding import is_han
@@ -27,11 +28,11 @@ _COLD_C, _HOT_C, _MOST_C = 15, 28, 55
 
 
 def topic_of(text: str, measures: tuple[str, ...], period: Period | None, asks: Ask | None) -> Topic:
-    if _words.open.search(text):
+    if _words.open.search(text) and not _details.what_was_used.search(text):
         return "other"
     if _words.elsewhere.search(text) or asks in ("dose", "fertiliser_rate"):
         return _despite_stray_words(text)
-    if "watering" in measures or "spraying" in measures:
+    if any(each in ACTIVITIES for each in measures):
         return "history"
     decision, outright = _decision(text)
     ailing = _words.after_spraying.search(text) and _words.ailing.search(text)

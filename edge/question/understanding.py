@@ -32,6 +32,7 @@ class Understanding:
     topic: Topic = "other"
     emergency: Emergency | None = None
     asks: Ask | None = None  # a figure that we do not give, or a command that we cannot carry out
+    recording: bool = False  # that command is to record something
     banned: tuple[str, ...] = ()  # the banned pesticides that it names
     heating: bool = False  # it speaks of heating
 
@@ -62,6 +63,10 @@ class Understanding:
     day_part: str | None = None  # it is for this part of today, which may be now
     why: bool = False  # asks for the reasons behind the last answer
     reverse: bool = False  # asks about stopping or closing
+
+    # For picking.
+    picking: bool = False  # it is spoken of, whatever is asked
+    sprayings_told: tuple[Period, ...] = ()  # in this conversation, each by its day
 
     # For the next question to build on.
     product: Product | None = None  # what the talk is about

@@ -23,7 +23,8 @@ _MAX_NAME_CHARS = 256
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 _MEANT_AS_JSON = re.compile(r'\{|\[\s*[\[{"]')  # but "[east] water now?" is a question
 _EXAMPLE = 'Send plain text, or JSON like {"question": "Should I water?", "id": "a7"}.'
-_TOO_DEEP = f"The payload is nested more than {_MAX_DEPTH} deep. {_EXAMPLE}"
+_RECORD_EXAMPLE = 'Send JSON like {"activity": "watering", "zone": "east"}.'
+_TOO_DEEP = f"The payload is nested more than {_MAX_DEPTH} deep."
 _WANTED = dict.fromkeys(("use_model", "stream"), "true or false") | {
     "asked_at": 'a time like "2027-01-08T17:40:00+08:00", or Unix seconds'
 }
@@ -122,6 +123,15 @@ def alert_id_from(payload: bytes) -> str:
     return alert_id
 
 
+def record_from(payload: bytes) -> dict[str, Any]:
+    """The arguments of a record, not yet checked: a JSON object, or the name of an activity alone."""
+    if len(payload) > MAX_BYTES:
+        raise UsageError("too_large", f"The payload is over {MAX_BYTES} bytes. Send less.")
+    fields = _fields(payload, "activity", _RECORD_EXAMPLE)
+    _limit_depth(fields, _MAX_DEPTH, _RECORD_EXAMPLE)
+    return fields
+
+
 def _text(payload: bytes) -> str:
     try:
         return decode(payload).rstrip("\0").strip()  # C programs often send their string's terminator
@@ -129,29 +139,29 @@ def _text(payload: bytes) -> str:
         raise UsageError("bad_payload", "The payload is not text. Send it as UTF-8 or GBK.") from None
 
 
-def _fields(payload: bytes) -> dict[str, Any]:
+def _fields(payload: bytes, key_of_text: str = "question", example: str = _EXAMPLE) -> dict[str, Any]:
     text = _text(payload)
     try:
         value = json.loads(text, strict=False)
     except RecursionError:
-        raise UsageError("bad_payload", _TOO_DEEP) from None
+        raise UsageError("bad_payload", f"{_TOO_DEEP} {example}") from None
     except ValueError as error:
         if _MEANT_AS_JSON.match(text):
-            raise UsageError("bad_payload", f"The payload is broken JSON ({error}). {_EXAMPLE}") from None
+            raise UsageError("bad_payload", f"The payload is broken JSON ({error}). {example}") from None
         value = text
     if isinstance(value, str):
-        return {"question": value}
+        return {key_of_text: value}
     if not isinstance(value, dict):
-        raise UsageError("bad_payload", f"The payload is {_shown(value)}. {_EXAMPLE}")
+        raise UsageError("bad_payload", f"The payload is {_shown(value)}. {example}")
     return value
 
 
-def _limit_depth(value: object, levels: int) -> None:
+def _limit_depth(value: object, levels: int, example: str = _EXAMPLE) -> None:
     if isinstance(value, dict | list):
         if levels == 0:
-            raise UsageError("bad_payload", _TOO_DEEP)
+            raise UsageError("bad_payload", f"{_TOO_DEEP} {example}")
         for item in value.values() if isinstance(value, dict) else value:
-            _limit_depth(item, levels - 1)
+            _limit_depth(item, levels - 1, example)
 
 
 def _without_nulls(fields: dict[str, Any]) -> dict[str, Any]:

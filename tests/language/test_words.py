@@ -20,7 +20,8 @@ ZONES = [Zone(name="main")]
 
 
 def is_plain(found):
-    return found.topic in DECISIONS and found.requested and not found.left_over and not found.stated.conditions
+    is_decided = found.topic in (*DECISIONS, "harvest")
+    return is_decided and found.requested and not found.left_over and not found.stated.conditions
 
 
 # By file, list and member of a group. `name` is that member, and `found` is how the example is understood.

@@ -89,7 +89,7 @@ def test_an_alert_is_acknowledged_over_mqtt_and_a_bad_request_is_answered(folder
         for payload in (b"\xff{", "{", '{"id": 7}', "", alert, alert["id"]):
             peer.publish("agri/acknowledge", payload)
         replies = peer.wait_for("agri/acknowledged", 6)
-        assert [reply["error"]["code"] for reply in replies[:4]] == ["unknown_alert", *["bad_payload"] * 3]
+        assert [reply["error"]["code"] for reply in replies[:4]] == ["bad_payload"] * 4
         assert replies[4:] == [{"id": alert["id"], "status": "ok", "error": None}] * 2
         assert daemon.call("alerts")[0]["acknowledged"]
 

@@ -49,6 +49,10 @@ def _measured(topic: Topic, situation: Situation, named_disease: str | None) -> 
     disputes = [reason("sensors_disagree", quantity=quantity) for quantity in situation.disputed]
     if disputes and decided.call == "go":
         decided = held_back(topic, decided, Phrase("verdicts.sensors_disagree", topic=topic))
+    if topic in ("water", "spray") and situation.record_doubts and decided.call in ("go", "check"):
+        decided = held_back(topic, decided, Phrase("verdicts.records_in_doubt", topic=topic))
+        doubts = situation.record_doubts
+        decided = replace(decided, reasons=(*doubts, *decided.reasons), deciding=len(doubts) + decided.deciding)
     return replace(decided, reasons=(*decided.reasons, *disputes)) if disputes else decided
 
 

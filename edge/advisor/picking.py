@@ -1,0 +1,81 @@
+"""The answer to "can I pick?". It is code's alone, and `go` only when no zone meant is in any doubt."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from edge.advisor.answer import Answer
+from edge.advisor.decisions import may_be_elsewhere
+from edge.advisor.reports import label
+from edge.agronomy.records import UNKNOWN_INTERVAL_DAYS, still_running
+from edge.agronomy.situation import Situation
+from edge.agronomy.verdicts import Verdict
+from edge.agronomy.verdicts.harvest import harvest
+from edge.checks import banned_in
+from edge.config.places import Zone
+from edge.exchange import Call
+from edge.language.phrase import Phrase
+from edge.question import Understanding
+
+_GRAVITY: tuple[Call | None, ...] = ("go", "check", "unknown", "wait")
+_MOST_IN_FULL = 4  # of more zones, those with nothing to tell are only named
+
+
+def may_i_pick(
+    understood: Understanding, zones: Sequence[Zone], situations: Sequence[Situation], farm: Sequence[str]
+) -> Answer:
+    verdicts = [_verdict(understood, *each, len(zones)) for each in zip(zones, situations, strict=True)]
+    ranked = sorted(zip(verdicts, situations, strict=True), key=lambda pair: -_GRAVITY.index(pair[0].call))
+    worst, chief = ranked[0]
+    said: list[Phrase] = []
+    alike: dict[tuple[str, ...], tuple[Verdict, list[str]]] = {}
+    for verdict, situation in ranked:
+        has_its_own = any("record" in each.values and each.code != "interval_over" for each in verdict.reasons)
+        if has_its_own or len(ranked) == 1 or (len(ranked) <= _MOST_IN_FULL and situation.sprayings):
+            said += [*label(situation, farm), verdict.summary, *verdict.reasons]
+        else:
+            alike.setdefault(tuple(each.key for each in verdict.reasons), (verdict, []))[1].append(situation.zone)
+    for verdict, names in alike.values():
+        shared = (each for each in verdict.reasons if "record" not in each.values)
+        said += [Phrase("reports.zones", zones=names), verdict.summary, *shared]
+    actions = tuple({each.key: each for verdict, _ in ranked for each in verdict.actions}.values())
+    return Answer(
+        tuple(situation for _, situation in ranked),
+        (*said, *actions),
+        chief.zone if len(ranked) == 1 else None,
+        call=worst.call,
+        reasons=worst.reasons,
+        actions=actions,
+    )
+
+
+def intervals_running(situations: Sequence[Situation]) -> Iterator[Phrase]:
+    """Before an open answer about picking, which may well say that the fruit is ready."""
+    for situation in situations:
+        for each in still_running(situation.sprayings, situation.now)[:1]:
+            yield Phrase("reasons.not_to_be_picked", zone=situation.zone, until=each.pick_from)
+
+
+def _verdict(understood: Understanding, zone: Zone, situation: Situation, zones_meant: int) -> Verdict:
+    verdict = harvest(situation)
+    if not (doubts := list(_doubts(understood, zone, situation, zones_meant))) or verdict.call == "unknown":
+        return verdict
+    actions = [Phrase("actions.read_the_label")]
+    if any(each.code == "spraying_not_recorded" for each in doubts):
+        actions.append(Phrase("actions.record_it", topic="spray"))
+    if verdict.call == "go":
+        verdict = replace(verdict, call="check", summary=Phrase("verdicts.pick_check"))
+    return replace(verdict, reasons=(*verdict.reasons, *doubts), actions=tuple(actions))
+
+
+def _doubts(understood: Understanding, zone: Zone, situation: Situation, zones_meant: int) -> Iterator[Phrase]:
+    days, today = {each.at.date() for each in situation.sprayings}, situation.now.date()
+    if any(told.day(today) not in days for told in understood.sprayings_told):
+        yield Phrase("reasons.spraying_not_recorded")
+    elif understood.left_over or not understood.requested:
+        yield Phrase("reasons.not_understood")
+    if may_be_elsewhere(zone, understood, zones_meant):
+        yield Phrase("reasons.crop_not_here")
+    for each in situation.sprayings:
+        if situation.hours_since(each.at) < 24 * UNKNOWN_INTERVAL_DAYS and banned_in(each.product or ""):
+            yield Phrase("reasons.banned_on_record", record=each)
+            return

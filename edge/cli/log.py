@@ -1,0 +1,102 @@
+"""`agri-edge log`: a table for the terminal, JSON for scripts, CSV for spreadsheets."""
+
+import json
+import sys
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import ExitStack, closing
+from itertools import chain, islice
+from typing import Any
+
+import click
+
+from edge.agronomy.records import BY_NAME
+from edge.cli import spreadsheet
+from edge.cli.common import config_file, daemon
+from edge.cli.log_rows import COLUMNS, HEADER, spreadsheet_row, table_rows
+from edge.cli.table import table
+from edge.cli.typed import typed
+
+_KINDS = {kind: kind for kind in ("question", "alert", "record")} | BY_NAME
+_KINDS |= {"提问": "question", "警报": "alert", "记录": "record"}
+_LATEST, _MOST_IN_A_TABLE = 30, 1000
+
+
+@click.command()
+@click.option("--day", metavar="DAY", help="One day: tuesday, 周二, yesterday, 2027-01-05.")
+@click.option("--since", metavar="TIME", help="How long ago (90m, 24h, 7d) or a date.")
+@click.option("--until", metavar="TIME", help="The same forms.")
+@click.option("--zone", metavar="NAME", help="Only what is about this zone.")
+@click.option(
+    "--kind",
+    "kinds",
+    multiple=True,
+    metavar="KIND",
+    type=click.Choice(list(_KINDS)),
+    help="question, alert, record, or one activity such as spraying. May be repeated.",
+)
+@click.option("--text", metavar="TEXT", help="Only entries that hold this text or id.")
+@click.option("--json", "as_json", is_flag=True, help="Print a JSON list, with every field.")
+@click.option("--csv", "as_csv", is_flag=True, help="Print CSV, for a spreadsheet.")
+def log(as_json: bool, as_csv: bool, kinds: tuple[str, ...], **filters: str | None) -> None:
+    """Show the logbook: questions and their replies, alerts, and records.
+
+    The table holds the latest 30 entries, or up to 1000 when a time is given. JSON and CSV hold all.
+    """
+    if as_json and as_csv:
+        raise click.UsageError("Give --json or --csv, not both.")
+    wanted: dict[str, Any] = {name: value and typed(value) for name, value in filters.items()}
+    wanted["kinds"] = sorted({_KINDS[kind] for kind in kinds})
+    if as_json:
+        _print_json(_entries(wanted))
+    elif as_csv:
+        _print_csv(_entries(wanted))
+    else:
+        most = _MOST_IN_A_TABLE if any(filters[name] for name in ("day", "since", "until")) else _LATEST
+        with closing(_entries(wanted | {"backwards": True})) as entries:
+            latest = list(islice(entries, most + 1))
+        _print_table(reversed(latest[:most]))
+        if len(latest) > most:
+            click.echo(f"These are the latest {most}. For more, give --day, --since or --until, or --csv.", err=True)
+
+
+def _entries(wanted: dict[str, Any]) -> Generator[dict[str, Any], None, None]:
+    """From the daemon while it is listening, and else from the file."""
+    with ExitStack() as resources:
+        farm: Any = None
+        between = None
+        while True:
+            if (source := farm or daemon()) is None:
+                from edge.config.load import load
+                from edge.farm import Farm
+
+                source = farm = resources.enter_context(Farm(load(config_file())))
+            page = source.call("log", wanted | {"between": between})
+            if between is None:
+                for warning in page["warnings"]:
+                    click.echo(warning, err=True)
+            yield from page["entries"]
+            if (between := page["between"]) is None:
+                return
+
+
+def _print_table(entries: Iterable[dict[str, Any]]) -> None:
+    if rows := [row for entry in entries for row in table_rows(entry)]:
+        click.echo(table(HEADER, rows))
+    else:
+        click.echo("没有符合条件的记录。 Nothing in the logbook fits.", err=True)
+
+
+def _print_json(entries: Iterator[dict[str, Any]]) -> None:
+    before = "["
+    for entry in entries:
+        sys.stdout.write(f"{before}\n{json.dumps(entry, ensure_ascii=False)}")
+        before = ","
+    click.echo("[]" if before == "[" else "\n]")
+
+
+def _print_csv(entries: Iterator[dict[str, Any]]) -> None:
+    first = list(islice(entries, 1))  # so that a bad filter prints no header
+    sys.stdout.buffer.write(spreadsheet.MARK + spreadsheet.lines([COLUMNS]))
+    for entry in chain(first, entries):
+        sys.stdout.buffer.write(spreadsheet.lines([spreadsheet_row(entry)]))
+    sys.stdout.buffer.flush()

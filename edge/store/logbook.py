@@ -1,0 +1,129 @@
+"""The logbook's rows. Deleting goes in small steps, so that no other write waits long for it."""
+
+import json
+import zlib
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any, NamedTuple
+
+from edge.store.database import Database
+
+_ROW_BYTES = 100  # what a row takes beside its entry
+_STEP_ROWS = 1000
+
+
+class Entry(NamedTuple):
+    kind: str
+    zone: str | None
+    several: bool
+    share: str
+    event: str | None
+    packed: bytes
+
+
+class Delivery(NamedTuple):
+    """The latest word on one alert event and one channel."""
+
+    event: str
+    channel: str
+    status: str
+    reason: str | None
+
+
+class Row(NamedTuple):
+    at: float
+    id: int
+    kind: str
+    zone: str | None
+    event: str | None
+    packed: bytes
+
+
+def pack(fields: dict[str, Any]) -> bytes:
+    return zlib.compress(json.dumps(fields, ensure_ascii=False, separators=(",", ":")).encode(errors="replace"))
+
+
+def unpack(packed: bytes) -> tuple[dict[str, Any], int]:
+    """With its size as JSON."""
+    return json.loads(text := zlib.decompress(packed)), len(text)
+
+
+def size(line: Entry | Delivery) -> int:
+    return _ROW_BYTES + (len(line.packed) if isinstance(line, Entry) else len(line.reason or ""))
+
+
+def write(database: Database, lines: Iterable[tuple[float, Entry | Delivery]], *, patient: bool) -> None:
+    """Each with its time."""
+    with database.transaction(patient=patient) as connection:
+        for at, line in lines:
+            if isinstance(line, Entry):
+                columns = "at, bytes, kind, zone, several, share, event, entry"
+                connection.execute(f"INSERT INTO logbook ({columns}) VALUES (?{', ?' * 7})", (at, size(line), *line))
+            else:
+                into = "logbook_deliveries (at, event, channel, status, reason)"
+                connection.execute(f"INSERT OR REPLACE INTO {into} VALUES (?, ?, ?, ?, ?)", (at, *line))
+
+
+def rows(
+    database: Database,
+    after: tuple[float, int],
+    before: tuple[float, int],
+    *,
+    kinds: Collection[str],
+    zone: str | None,
+    backwards: bool,
+    limit: int,
+) -> list[Row]:
+    """In order of time and id. Those about several zones may or may not be about this one."""
+    order = "DESC" if backwards else "ASC"
+    found = database.query(
+        "SELECT at, id, kind, zone, event, entry FROM intact_logbook WHERE (at, id) > (?, ?) AND (at, id) < (?, ?)"
+        f" AND kind IN ({', '.join('?' * len(kinds))}) AND (? IS NULL OR zone = ? OR several)"
+        f" ORDER BY at {order}, id {order} LIMIT ?",
+        (*after, *before, *kinds, zone, zone, limit),
+        patient=True,
+    )
+    return [Row(*row) for row in found]
+
+
+def knows(database: Database, zone: str) -> bool:
+    sql = "SELECT 1 FROM records WHERE zone = ?1 UNION ALL SELECT 1 FROM logbook WHERE zone = ?1 LIMIT 1"
+    return bool(database.query(sql, (zone,)))
+
+
+def deliveries(database: Database, event: str) -> list[tuple[float, Delivery]]:
+    sql = "SELECT at, event, channel, status, reason FROM intact_logbook_deliveries WHERE event = ? ORDER BY channel"
+    return [(at, Delivery(*rest)) for at, *rest in database.query(sql, (event,))]
+
+
+def forget_old(database: Database, now: float, keep_s: float) -> None:
+    """Only what is surely that old, whatever the clock has done. With 0, all."""
+    old = "? = 0 OR sure_age_s(boot, at) > ?"
+    sql = f"SELECT id FROM logbook WHERE at < ? AND ({old}) LIMIT {_STEP_ROWS}"
+    while found := database.query(sql, (now - keep_s if keep_s else float("inf"), keep_s, keep_s)):
+        _delete(database, found)
+
+
+def keep_within(database: Database, most_bytes: int) -> dict[str, int]:
+    """The share that takes the most room loses its oldest entries first. Returns how many each has lost."""
+    taken = dict(database.query("SELECT share, sum(bytes) FROM logbook GROUP BY share"))
+    lost: dict[str, int] = {}
+    while (excess := sum(taken.values()) - most_bytes) > 0:
+        share, doomed = max(taken, key=taken.__getitem__), []
+        sql = f"SELECT id, bytes FROM logbook WHERE share = ? ORDER BY id LIMIT {_STEP_ROWS}"
+        for id_, its_bytes in database.query(sql, (share,)):
+            if excess > 0:
+                doomed.append((id_,))
+                excess, taken[share] = excess - its_bytes, taken[share] - its_bytes
+        if not doomed:  # another program has deleted them meanwhile
+            break
+        _delete(database, doomed)
+        lost[share] = lost.get(share, 0) + len(doomed)
+    return lost
+
+
+def _delete(database: Database, ids: Sequence[tuple[int]]) -> None:
+    with database.transaction() as connection:
+        connection.executemany(
+            "DELETE FROM logbook_deliveries WHERE event = (SELECT event FROM logbook WHERE id = ?)", ids
+        )
+        connection.executemany("DELETE FROM logbook WHERE id = ?", ids)

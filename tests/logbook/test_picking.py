@@ -1,0 +1,164 @@
+from datetime import timedelta
+
+import pytest
+
+from edge.errors import StoreError
+from edge.store import losses
+from tests.support.labelled import labelled
+from tests.support.scripted import Scripted
+from tests.support.situations import Staged, at, mild_morning
+
+HOUSES = [{"name": "一号棚", "crop": "tomato"}, {"name": "二号棚", "crop": "cucumber"}]
+# Each is cautious: it gets `check`, or is left to the handbook.
+KNOWN_MISSES = {
+    *("黄瓜现在摘没问题吧", "现在摘有没有农残", "上次打的药过期没有，能摘吗"),
+    *("今天哪个棚不能摘", "any houses I can't pick?"),
+}
+
+
+def sprayed(*sprayings, staged=None, zone=None):
+    """Each is days ago, the interval and perhaps the product."""
+    staged = staged or Staged()
+    for days_ago, interval, *product in sprayings:
+        when, details = staged.now - timedelta(days=days_ago), {"product": next(iter(product), None)}
+        staged.records.add(zone or "main", "spraying", when, harvest_interval_days=interval, **details)
+    return staged
+
+
+def two_houses(first, second, **options):
+    return sprayed(second, staged=sprayed(first, staged=Staged(zones=HOUSES, **options), zone="一号棚"), zone="二号棚")
+
+
+def codes(reply):
+    return [reason.code for reason in reply.reasons]
+
+
+def test_wordings():
+    clear, running, missed = two_houses((10, 7), (10, 7)), two_houses((4, 7), (4, 7)), set()
+    for label, question in labelled("picking.txt"):
+        reply = clear.ask(question)
+        fits = {"go": reply.verdict == "go", "no go": reply.verdict != "go", "open": reply.topic == "other"}
+        missed |= set() if fits[label] else {question}
+        assert running.ask(question).verdict != "go", question
+    assert missed == KNOWN_MISSES
+
+
+@pytest.mark.parametrize(
+    ("sprayings", "verdict", "reasons"),
+    [
+        ([], "check", ["no_spraying_recorded"]),
+        ([(7.01, 7)], "go", ["interval_over"]),
+        ([(6.99, 7)], "wait", ["interval_running"]),
+        ([(0, 0)], "go", ["interval_over"]),
+        ([(10, 14), (2, 1)], "wait", ["interval_running"]),
+        ([(300, 365), (2, 1)], "wait", ["interval_running"]),
+        ([(20, None), (5, 3)], "check", ["interval_unknown"]),
+        ([(70, None), (5, 3)], "go", ["interval_over"]),
+        ([(70, None)], "check", ["interval_unknown"]),
+        ([(3, None), (1, 3)], "wait", ["interval_running", "interval_unknown"]),
+        ([(9, 3), (-30, 3)], "wait", ["interval_running", "records_misdated"]),
+        ([(20, 7, "克百威")], "check", ["interval_over", "banned_on_record"]),
+    ],
+)
+@pytest.mark.parametrize("question", ["能摘了吗", "Can I pick?"])
+def test_every_spraying_counts(sprayings, verdict, reasons, question):
+    reply = sprayed(*sprayings).ask(question)
+    assert (reply.topic, reply.verdict, codes(reply)) == ("harvest", verdict, reasons)
+
+
+def test_the_answer_gives_the_growers_own_figure_and_the_day():
+    staged = sprayed((10, 14, "Amistar"), (2, 3))
+    assert staged.ask("when can I pick").answer.startswith(
+        "Do not pick yet. The 14-day harvest interval of “Amistar”, sprayed on 29 Dec, runs until 12 Jan at 09:30"
+    )
+    [first] = [each for each in staged.records.newest(staged.now) if each.product]
+    staged.records.undo(first.id, staged.now)
+    assert "到1月9日09:30才满" in staged.ask("能摘了吗").answer
+
+
+def test_the_farm_is_as_clear_as_its_worst_house():
+    staged = two_houses((10, 7), (2, 7))
+    reply = staged.ask("哪个棚能摘")
+    assert (reply.verdict, reply.zone) == ("wait", None)
+    assert "二号棚：先不要采收" in reply.answer
+    assert "一号棚：按记录，安全间隔期已过" in reply.answer
+    assert staged.ask("can I pick in house 1", conversation="c").verdict == "go"
+    assert staged.ask("那二号棚呢", conversation="c").verdict == "wait"
+
+
+def test_a_spraying_that_is_told_of_must_be_on_record():
+    staged = sprayed((2, 1))
+    assert staged.ask("前天打的药，能摘吗").verdict == "go"
+    assert "spraying_not_recorded" in codes(staged.ask("昨天打的药，能摘吗"))
+    staged.ask("I have just sprayed", conversation="c")
+    staged.ask("what is the temperature", conversation="c")
+    assert staged.ask("can I pick in main", conversation="c").verdict == "check"
+
+
+@pytest.mark.parametrize("template", ["advisor", "basic"])
+def test_the_model_is_not_asked(template):
+    runtime = Scripted("Yes, go ahead and pick.")
+    staged = sprayed((1, 7), staged=Staged(runtime=runtime, prompt={"template": template}))
+    assert (staged.ask("the fruit looks lovely, can I pick?").verdict, runtime.jobs) == ("wait", [])
+
+
+def test_a_question_on_ripeness_is_open_but_hears_of_a_running_interval():
+    reply = sprayed((1, 7)).ask("are the tomatoes ready to pick")
+    assert (reply.topic, reply.verdict) == ("other", None)
+    assert reply.answer.startswith("main is within a harvest interval: pick nothing there before 14 Jan")
+
+
+def test_an_unset_clock_gives_no_go():
+    staged = sprayed((9, 3), staged=Staged(now=at("09:30", "1970-02-01")))
+    assert staged.ask("能摘吗").verdict == "unknown"
+
+
+def test_records_in_doubt_hold_back_all_that_rests_on_them(monkeypatch):
+    def verdicts(staged):
+        return [staged.ask(each).verdict for each in ("能浇水吗", "能打药吗", "能摘吗")]
+
+    assert verdicts(sprayed((9, 3), staged=mild_morning())) == ["go"] * 3
+
+    (ahead := sprayed((9, 3), staged=mild_morning())).did("watering", -48)
+    assert verdicts(ahead) == ["check"] * 3
+    assert verdicts(ahead.did("watering", 100)) == ["go"] * 3
+
+    damaged = sprayed((9, 3), staged=mild_morning())
+    damaged.records._database.report("a page", losses.Loss(losses.RECORDS, "a page is gone"))
+    assert verdicts(damaged) == ["check"] * 3
+    assert "可能丢了记录" in damaged.ask("能浇水吗").answer
+
+    def fail(*arguments, **options):
+        raise StoreError("unreadable")
+
+    monkeypatch.setattr((unreadable := mild_morning()).records, "newest", fail)
+    assert verdicts(unreadable) == ["check"] * 3
+    assert "has been recorded" not in unreadable.ask("when did I last spray").answer
+
+
+@pytest.mark.parametrize(
+    ("activity", "questions"),
+    [
+        ("watering", ["When did I last water?", "上次什么时候浇的水"]),
+        ("spraying", ["When did I last spray?", "上次打的什么药"]),
+        ("feeding", ["When did I last feed?", "when did we last fertilise", "上次施肥是哪天", "多久没追肥了"]),
+        ("harvest", ["When did I last pick?", "when was the last harvest", "上次采收是什么时候", "上回哪天摘的"]),
+    ],
+)
+def test_when_it_was_last_done(activity, questions):
+    staged = Staged()
+    staged.records.add("main", activity, at("07:15", "2027-01-05"), product="X9")
+    for question in questions:
+        reply = staged.ask(question)
+        assert (reply.topic, "X9" in reply.answer, "07:15" in reply.answer) == ("history", True, True), question
+
+
+@pytest.mark.parametrize(
+    "question",
+    ["我刚浇过水，还要浇吗", "I just sprayed, can I spray?", "昨天打的药，能摘吗", "log that I watered today"],
+)
+def test_advice_on_recording_fits_the_door(question):
+    shell, page, mqtt = (Staged().ask(question, door=door).answer for door in ("shell", "http", "mqtt"))
+    assert "agri-edge record" in shell
+    assert "agri-edge" not in page + mqtt
+    assert ("MQTT" in page, "MQTT" in mqtt) == (False, True)
