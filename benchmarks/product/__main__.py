@@ -11,6 +11,7 @@ from pathlib import Path
 
 from benchmarks.product import model
 from benchmarks.product.measure import Result
+from benchmarks.product.scale import scale
 from benchmarks.product.service import service
 from edge import __version__
 from edge.cli.table import table
@@ -19,23 +20,24 @@ from edge.errors import EdgeError
 
 
 def results(folder: Path, options: argparse.Namespace) -> Iterator[Result]:
-    if options.only != "service" and options.config:
+    if options.only in (None, "model") and options.config:
         yield from model.answers(folder, load(options.config).runtime, options.rounds)
         yield Result("a looping answer", "not run: a real model cannot be made to loop")
-    elif options.only != "service":
+    elif options.only in (None, "model"):
         yield from model.answers(folder, model.emulated(model.hundred_tokens()), options.rounds)
         yield from model.looping(folder, options.rounds)
-    if options.only != "model" and shutil.which("mosquitto", path=f"{os.environ['PATH']}:/usr/sbin"):
-        yield from service(folder / "service")
-    elif options.only != "model":
-        yield Result("latency, memory and idle CPU", "not run: install mosquitto")
+    for name, measure in (("service", service), ("scale", scale)):
+        if options.only in (None, name) and shutil.which("mosquitto", path=f"{os.environ['PATH']}:/usr/sbin"):
+            yield from measure(folder / name)
+        elif options.only in (None, name):
+            yield Result(name, "not run: install mosquitto")
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
     parser.add_argument("--config", type=Path, help="on a board: use this config's model; stop the service first")
     parser.add_argument("--rounds", type=int, default=5, help="for each figure that needs the model (default: 5)")
-    parser.add_argument("--only", choices=("model", "service"))
+    parser.add_argument("--only", choices=("model", "service", "scale"))
     options = parser.parse_args()
     found = []
     with tempfile.TemporaryDirectory(prefix="agri-edge-bench-", dir="/var/tmp") as folder:  # on a disk, as state is

@@ -2,7 +2,6 @@
 
 import json
 import math
-import os
 import queue
 import sys
 import threading
@@ -10,11 +9,15 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from typing import Any
 
+from benchmarks.product.measure import cpu_s, resident_mb
+from edge.store import hours
 from edge.store.database import Database
-from edge.store.history import History, Source
+from edge.store.history import Source
+from edge.store.runs import BACK_FILLED, Run
 from sensors.reading import Quantity
 from tests.support.broker import Broker, Peer
 from tests.support.daemon import Daemon
@@ -74,13 +77,15 @@ class Plan:
                 (place / "name").write_text("sht4x")
                 for file, quantity in zip(("temp1_input", "humidity1_input"), _AIR, strict=True):
                     (place / file).write_text(f"{1000 * _value(quantity, now):.0f}")
+        minutes = range(now // 60 - self.days * _DAY_S // 60, now // 60)
+        past: dict[Quantity, hours.Hours] = {name: {} for name in _MEAN_AND_SWING}
+        for (name, its_hours), minute in product(past.items(), minutes):
+            hours.put(its_hours, Source("", name, ""), minute, _value(name, 60 * minute))
+        # Every sensor gets the same hours. `History.back_fill` would work each out again, and take minutes.
         sources = [Source(each.zone, name, each.name) for each in self.each_sensor() for name in each.quantities]
-        with closing(Database(folder / "state")) as database:
-            history = History(database, 400)
-            for start in range(now - self.days * _DAY_S, now, _DAY_S):
-                minutes = range(start, start + _DAY_S, 60)
-                day = {name: [(at, _value(name, at)) for at in minutes] for name in _MEAN_AND_SWING}
-                history.back_fill({source: day[source.quantity] for source in sources})
+        filled = {(hour, each): values for each in sources for (hour, _), values in past[each.quantity].items()}
+        with closing(Database(folder / "state")) as database, database.transaction() as connection:
+            hours.write(connection, Run(BACK_FILLED, 0, minutes[0], minutes[-1]), filled)
 
 
 class Running:
@@ -98,12 +103,10 @@ class Running:
         return reply
 
     def cpu_s(self) -> float:
-        """Of the whole daemon, to the nanosecond. The clock's id is what clock_getcpuclockid(3) would give."""
-        return time.clock_gettime(~self.daemon.process.pid << 3 | 2)
+        return cpu_s(self.daemon.process.pid)
 
     def resident_mb(self) -> float:
-        pages = int(Path(f"/proc/{self.daemon.process.pid}/statm").read_text().split()[1])
-        return pages * os.sysconf("SC_PAGE_SIZE") / 1e6
+        return resident_mb(self.daemon.process.pid)
 
     def speak(self, until: threading.Event) -> None:
         """For the wireless sensors."""

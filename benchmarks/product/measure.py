@@ -1,10 +1,12 @@
 """Interleaved trials, figures with their spread, and the rows of the report."""
 
+import os
 import statistics
 import subprocess
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, TypeVar
 
 Figure = TypeVar("Figure")
@@ -26,6 +28,15 @@ def seconds(work: Callable[[], object]) -> float:
 
 def command_seconds(*command: object, **options: Any) -> float:
     return seconds(lambda: subprocess.run([*map(str, command)], check=True, capture_output=True, **options))
+
+
+def cpu_s(pid: int) -> float:
+    """Of all its threads, to the nanosecond. The clock's id is what clock_getcpuclockid(3) would give."""
+    return time.clock_gettime(~pid << 3 | 2)
+
+
+def resident_mb(pid: int) -> float:
+    return int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
 
 
 def interleaved(trials: Mapping[str, Callable[[], Figure]], rounds: int) -> dict[str, list[Figure]]:

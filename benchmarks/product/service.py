@@ -2,14 +2,13 @@
 
 import json
 import math
-import os
 import queue
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from benchmarks.product.measure import Result, command_seconds, interleaved, ratio, seconds
+from benchmarks.product.measure import Result, command_seconds, cpu_s, interleaved, ratio, resident_mb, seconds
 from edge.store.database import Database
 from edge.store.history import History, Source
 from tests.support.broker import Broker, Peer
@@ -60,22 +59,26 @@ def service(folder: Path, questions: int = 10_000, idle_s: float = 60) -> Iterat
         yield ratio("a computed verdict over MQTT, against python -c pass", times["mqtt"], times["python"], 2)
         yield ratio("the same through agri-ask", times["ask"], times["python"], 7)
 
-        sizes_mb = []
-        for count in range(1, questions + 1):
-            ask(
-                QUESTIONS[count % len(QUESTIONS)],
-                id=str(count),
-                **({"conversation": str(count // 50)} if count % 5 == 0 else {}),
-            )
-            if count % (questions // 10) == 0:
-                sizes_mb.append(_resident_mb(daemon.process.pid))
-        measured = f"{sizes_mb[0]:.1f} MB after {questions // 10:,} questions, {sizes_mb[-1]:.1f} after {questions:,}"
-        yield Result("daemon memory", measured, "<= 60 MB, flat", max(sizes_mb) <= min(60, 1.05 * sizes_mb[0]))
+        yield memory("daemon memory", ask, daemon, questions)
 
-        before_s = _cpu_s(daemon.process.pid)
+        before_s = cpu_s(daemon.process.pid)
         time.sleep(idle_s)
-        percent = 100 * (_cpu_s(daemon.process.pid) - before_s) / idle_s
+        percent = 100 * (cpu_s(daemon.process.pid) - before_s) / idle_s
         yield Result("idle CPU", f"{percent:.2f}% of a core", "<= 0.5%", percent <= 0.5)
+
+
+def memory(what: str, ask: Callable[..., None], daemon: Daemon, questions: int) -> Result:
+    sizes_mb = []
+    for count in range(1, questions + 1):
+        ask(
+            QUESTIONS[count % len(QUESTIONS)],
+            id=str(count),
+            **({"conversation": str(count // 50)} if count % 5 == 0 else {}),
+        )
+        if count % (questions // 10) == 0:
+            sizes_mb.append(resident_mb(daemon.process.pid))
+    measured = f"{sizes_mb[0]:.1f} MB after {questions // 10:,} questions, {sizes_mb[-1]:.1f} after {questions:,}"
+    return Result(what, measured, "<= 60 MB, flat", max(sizes_mb) <= min(60, 1.05 * sizes_mb[0]))
 
 
 def _furnish(folder: Path) -> None:
@@ -93,12 +96,3 @@ def _furnish(folder: Path) -> None:
         }
     )
     database.close()
-
-
-def _resident_mb(pid: int) -> float:
-    return int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
-
-
-def _cpu_s(pid: int) -> float:
-    user, system = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
-    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")

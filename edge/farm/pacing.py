@@ -30,7 +30,11 @@ class Abandoned(Interrupted):
 
 
 class TooLong(Interrupted):
-    """There is no room for long work, here or now."""
+    """It would take more than its caller's `most_s`."""
+
+
+class NoRoom(Interrupted):
+    """Every place for long work is taken."""
 
     message = f"{MOST_LONG} long requests are already being worked on. Ask again shortly, or for less."
 
@@ -114,7 +118,9 @@ def in_pieces(do: Callable[[_Item], _Result], pieces: Sequence[_Item]) -> list[_
 def _make_room(work: _Work, expected_s: float) -> None:
     if (caller := _caller.get()) is None or work.is_long or expected_s <= (caller.most_s or _LONG_S):
         return
+    if caller.most_s:
+        raise TooLong
     with _changed:
-        if caller.most_s or sum(other.is_long for other in _under_way) >= MOST_LONG:
-            raise TooLong
+        if sum(other.is_long for other in _under_way) >= MOST_LONG:
+            raise NoRoom
         work.is_long = True

@@ -6,6 +6,7 @@ search takes linear time.
 """
 
 import re
+import threading
 from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
@@ -17,6 +18,7 @@ FOLDER = Path(__file__).with_name("words")
 
 _REFERENCE = re.compile(r"\{(?:([a-z_]+)\.)?([a-z_]+)\}")
 _NOT_INSIDE_A_WORD = r"(?!(?<=[a-z])[a-z])"
+_compiling = threading.RLock()  # or each question of a crowd that comes at start-up would compile the same words
 
 
 class Vocabulary:
@@ -42,7 +44,8 @@ class Vocabulary:
         return [_expanded(self._file, term) for term in (terms.get(member, ()) if member else terms)]
 
     def longest(self, name: str) -> "Longest":
-        return _longest(self._file, name)
+        with _compiling:
+            return _longest(self._file, name)
 
     def entries(self) -> Iterator[tuple[str, str, re.Pattern[str], str]]:
         """Every term: its list, itself, its pattern and its example."""
@@ -68,7 +71,8 @@ class Longest:
 
 def any_of(terms: Iterable[str]) -> re.Pattern[str]:
     """Finds English terms only as whole words. At one place the first listed wins."""
-    return re.compile(f"{_NOT_INSIDE_A_WORD}(?:{'|'.join(terms)}){_NOT_INSIDE_A_WORD}")
+    with _compiling:  # `re` remembers what it has just compiled
+        return re.compile(f"{_NOT_INSIDE_A_WORD}(?:{'|'.join(terms)}){_NOT_INSIDE_A_WORD}")
 
 
 def _read(file: str) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from functools import partial
 from paho.mqtt.client import MQTTMessage
 
 from edge.exchange import EXPIRY_S, Notice, Reply, Status
-from edge.farm import Farm
+from edge.farm import Farm, pacing
 from edge.language.wording import say
 from edge.service import shorten
 from edge.service.desk import Desk, Errand
@@ -167,6 +167,8 @@ class MqttDoor:
             # Outside its conversation, which has moved on and must not hear the question twice.
             question, replies = replace(delivery.question, conversation=None, use_model=False), list[Reply]()
             self._queue.submit(Ticket(question, lambda text: None, replies.append))
+            if not replies:
+                raise pacing.Abandoned
             [fresh] = replies
             if (fresh.topic, fresh.zone) != (old["topic"], old["zone"]):
                 return to_json(self._refusal(delivery, "expired").to_json()), True  # it invites another try

@@ -22,6 +22,7 @@ from edge.farm import pacing
 INTERNAL_ERROR = Notice("internal", "The daemon failed on this request. See why with: journalctl -u agri-edge")
 _LOOK_UP_EVERY_S = 0.1
 _STOP_WITHIN_S = 5
+_MOST_BEGINNING = pacing.MOST_LONG + 4  # more at once would only take more memory, and crowd out the daemon's chores
 
 log = logging.getLogger(__name__)
 
@@ -43,6 +44,7 @@ class QuestionQueue:
         self.advisor = advisor  # replaced at a reload
         self._size = size
         self._warm = warm
+        self._beginning = threading.Semaphore(_MOST_BEGINNING)
         self._changed = threading.Condition()
         self._line: dict[Ticket, tuple[PendingReply, float]] = {}  # in order, with deadlines; the first is running
         self._stopping = False
@@ -71,12 +73,7 @@ class QuestionQueue:
         """
         events: SimpleQueue[str | Reply] = SimpleQueue()
         ticket = Ticket(question, events.put, events.put)
-        try:
-            self.submit(ticket)
-        except pacing.TooLong:
-            _reply(ticket, self.advisor.refuse(question, "busy"))
-        except pacing.Abandoned:
-            return
+        self.submit(ticket)
         event: str | Reply = ""
         try:
             while isinstance(event, str) and not ticket.cancelled.is_set():
@@ -91,10 +88,16 @@ class QuestionQueue:
     def submit(self, ticket: Ticket) -> None:
         """Safe from any thread. The reply may have come by the time that it returns.
 
-        After `pacing.Interrupted`, nothing has been said or remembered, and the ticket may be submitted again.
+        After `pacing.TooLong`, nothing has been said or remembered, and the ticket may be submitted again.
         """
-        with pacing.working():
-            reply = self._attempt(ticket, partial(self._begin, ticket))
+        try:
+            with self._beginning, pacing.working():
+                reply = self._attempt(ticket, partial(self._begin, ticket))
+        except pacing.NoRoom:
+            reply = self.advisor.refuse(ticket.question, "busy")
+        except pacing.Abandoned:
+            self.cancel(ticket)
+            return
         if reply:
             _reply(ticket, reply)
 

@@ -110,7 +110,7 @@ class SocketDoor:
                     _send(caller, {"result": self._call(name, arguments)})
             except EdgeError as error:
                 _send_error(caller, error)
-            except pacing.TooLong as refusal:
+            except pacing.NoRoom as refusal:
                 _send_error(caller, EdgeError("busy", refusal.message))
             except (ConnectionError, TimeoutError):
                 raise

@@ -102,7 +102,7 @@ class _Admission:
                 pacing.give_way()
                 return self._application(environ, start_response)
         except pacing.Interrupted:  # one that was abandoned has nobody to read this
-            return _busy(pacing.TooLong.message)(environ, start_response)
+            return _busy(pacing.NoRoom.message)(environ, start_response)
 
 
 def _busy(message: str) -> Response:
