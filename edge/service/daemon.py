@@ -31,6 +31,7 @@ from edge.service.upkeep import Upkeep
 _CHECK_EVERY_S = 2.0
 _RECORD_EVERY_S = 30.0  # twice a minute, so that none is skipped
 _TRY_PARTS_EVERY_S = 5.0
+_TEND_LOGBOOK_EVERY_S = 3600.0
 _MQTT, _WORKER = "MQTT", "worker"
 
 log = logging.getLogger(__name__)
@@ -72,7 +73,8 @@ def _farm(config: Config, parts: Parts) -> Farm:
 class _Daemon:
     def __init__(self, farm: Farm, path: Path | None, parts: Parts, notifier: Notifier) -> None:
         self._farm, self._parts, self._notifier = farm, parts, notifier
-        self._queue = QuestionQueue(farm.advisor, farm.config.queue_size, farm.runtime.load if farm.runtime else None)
+        warm = farm.runtime.load if farm.runtime else None
+        self._queue = QuestionQueue(farm.advisor, farm.config.queue_size, warm, farm.logbook)
         self._couriers = couriers(farm.config, farm.alerts)
         self._upkeep = Upkeep(path, farm, self._queue, parts, self._couriers)
         self._chores = [
@@ -80,6 +82,7 @@ class _Daemon:
             _Chore(_CHECK_EVERY_S, lambda: farm.alerts.update(farm.readings())),
             _Chore(_RECORD_EVERY_S, lambda: farm.history.add(farm.readings())),
             _Chore(_TRY_PARTS_EVERY_S, parts.try_again),
+            _Chore(_TEND_LOGBOOK_EVERY_S, farm.logbook.tend),
         ]
 
     def run(self, signalled: socket.socket) -> None:

@@ -24,6 +24,7 @@ from paho.mqtt.reasoncodes import ReasonCode
 
 from edge.service.broker import Broker, BrokerError, Connection
 from edge.service.limits import Limits, SizeGuess, packet_bytes
+from edge.service.receipts import Receipts
 from edge.service.retries import Retries
 
 _RETRY_S = (0.25, 5.0)
@@ -70,6 +71,7 @@ class Link:
         self._unacknowledged: dict[int, _Sent] = {}
         self._size = SizeGuess()
         self._receiving = True
+        self._receipts: Receipts | None = None  # those of the message being handled
         self._stopping = False
         self._probed_at: float | None = None  # when the oldest unanswered probe was sent
         self._marks: deque[float] = deque()  # when each unanswered marker was sent
@@ -103,6 +105,11 @@ class Link:
         it after that marker was sent. A persistent session has no markers, since its queue outlasts a connection.
         """
         return 0.0 if self._status_topic else max(0.0, time.monotonic() - self._clear_at - 2 * _MARK_EVERY_S)
+
+    def acknowledge_later(self) -> Callable[[], None]:
+        """For a handler: its message, and those after it, stay with the broker until this is called."""
+        assert self._receipts
+        return self._receipts.hold()
 
     def stop_receiving(self) -> None:
         """Later messages stay with the broker. The handler of each that was acknowledged has already returned."""
@@ -192,7 +199,8 @@ class Link:
 
     def _prepare(self, client: Client) -> None:
         client.manual_ack_set(True)
-        client.on_message = lambda c, _u, message: self._receive(c, message)
+        receipts = Receipts(client)
+        client.on_message = lambda _c, _u, message: self._receive(receipts, message)
         client.on_subscribe = lambda c, _u, mid, reasons, _p: self.post(self._subscribed, c, mid, reasons)
         client.on_publish = lambda c, _u, mid, reason, _p: self.post(self._acknowledged, c, mid, reason)
         self._marks = marks = deque[float]()
@@ -212,16 +220,17 @@ class Link:
         self._marks.append(self._marked_at)
         return self._client.unsubscribe(_NO_SUBSCRIPTION)[1]
 
-    def _receive(self, client: Client, message: MQTTMessage) -> None:
+    def _receive(self, receipts: Receipts, message: MQTTMessage) -> None:
         if not self._receiving:
             return
+        self._receipts, acknowledge = receipts, receipts.open(message)
         try:
             for handler in set(self._handlers.iter_match(message.topic)):  # type: ignore[no-untyped-call]
                 handler(message)
         except Exception:  # it would end paho's thread, and the broker would send the same message again
             log.exception("Could not handle an MQTT message")
         if self._receiving:  # asked again, since what the handler began may have come too late to be finished
-            client.ack(message.mid, message.qos)
+            acknowledge()
 
     def _serve(self, connection: Connection) -> None:
         log.info("Connected to the broker at %s as %s", self._broker.address, self._client_id)

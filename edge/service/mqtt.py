@@ -13,6 +13,7 @@ from edge.service.mqtt_door import MqttDoor
 from edge.service.parts import Part
 from edge.service.publisher import Publisher
 from edge.service.queue import QuestionQueue
+from edge.service.record_door import RecordDoor
 
 _PRUNE_EVERY_S = 60.0
 
@@ -24,11 +25,12 @@ class Mqtt:
         self._link = link = Link(broker, broker.client_id, f"{base}/status")
         self._alerts = AlertDoor(farm, link, base)  # first, so that it is the first to speak on each connection
         self._questions = MqttDoor(farm, queue, link, base)
+        self._records = RecordDoor(farm, link, base)
         self._publisher = Publisher(farm, link, settings)
         if farm.hub.topics():
             link.after = self._sensor_feed(broker)  # so that "online" means that the sensors are heard too
         self._links = [link.after, link] if link.after else [link]
-        self._parts: list[Part] = [self._questions, self._publisher, *self._links]
+        self._parts: list[Part] = [self._questions, self._records, self._publisher, *self._links]
 
     def start(self) -> None:
         for part in self._parts:
@@ -40,6 +42,7 @@ class Mqtt:
     def stop(self) -> None:
         self._publisher.stop()
         self._questions.stop()
+        self._records.stop()
         for link in reversed(self._links):
             link.stop()
 

@@ -11,6 +11,7 @@ import threading
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import Any
 
 from paho.mqtt.client import MQTTMessage
 
@@ -40,6 +41,8 @@ class _Case:
     reply: HeldReply | None = None
     to_keep: HeldReply | None = None  # the reply, while it should be stored and is not yet
     checks: dict[str, object] = field(default_factory=dict)  # the latest begun for each delivery, by its token
+    made: Reply | None = None  # the reply, if this process made it
+    logged: dict[str, object] = field(default_factory=dict)  # what each delivery was last told, by its token
 
 
 class MqttDoor:
@@ -125,7 +128,7 @@ class MqttDoor:
     def _answered(self, case: _Case, reply: Reply) -> None:
         if case.reply is not None:
             return
-        received = case.first.received
+        received, case.made = case.first.received, reply
         case.reply = HeldReply(to_json(reply.to_json()), received, took_s=received.ago_s())
         if reply.source == "model":
             self._store.keep(case.first, case.reply)
@@ -170,7 +173,9 @@ class MqttDoor:
             if not replies:
                 raise pacing.Abandoned
             [fresh] = replies
-            if (fresh.topic, fresh.zone) != (old["topic"], old["zone"]):
+            # What was said earlier in the conversation may be why it was no `go`.
+            is_bolder = delivery.question.conversation and fresh.verdict in {"go", "low"} - {old["verdict"]}
+            if is_bolder or (fresh.topic, fresh.zone) != (old["topic"], old["zone"]):
                 return to_json(self._refusal(delivery, "expired").to_json()), True  # it invites another try
             if fresh.verdict != old["verdict"]:
                 return to_json(fresh.to_json()), False
@@ -181,11 +186,19 @@ class MqttDoor:
         return to_json(old), False
 
     def _send(self, case: _Case, delivery: Delivery, reply: str) -> None:
+        if self._link.connected:
+            self._keep(case, delivery, json.loads(reply))
         on_ack = partial(self._settle, case, delivery)
         shorter = (form for whole in map(json.loads, [reply]) for form in shorten.reply(whole))  # parsed only if needed
         self._link.publish(
             delivery.reply_topic, reply, shorter=shorter, correlation=delivery.correlation, on_ack=on_ack
         )
+
+    def _keep(self, case: _Case, delivery: Delivery, sent: dict[str, Any]) -> None:
+        """In the logbook, as it really goes out. Trying again with the same words makes no second entry."""
+        if case.logged.get(delivery.token) != (told := (sent["status"], sent["answer"])):
+            case.logged[delivery.token] = told
+            self._farm.logbook.sent(delivery.question, sent, case.made)
 
     def _settle(self, case: _Case, delivery: Delivery, taken: bool) -> None:
         if not taken and delivery.age_s() <= EXPIRY_S:  # the broker's access list may yet be mended

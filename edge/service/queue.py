@@ -18,6 +18,7 @@ from edge.advisor import Advisor, PendingReply
 from edge.errors import ModelError
 from edge.exchange import EXPIRY_S, Notice, Question, Reply
 from edge.farm import pacing
+from edge.farm.logbook import Logbook
 
 INTERNAL_ERROR = Notice("internal", "The daemon failed on this request. See why with: journalctl -u agri-edge")
 _LOOK_UP_EVERY_S = 0.1
@@ -40,7 +41,9 @@ class Ticket:
 
 
 class QuestionQueue:
-    def __init__(self, advisor: Advisor, size: int, warm: Callable[[], None] | None = None) -> None:
+    def __init__(
+        self, advisor: Advisor, size: int, warm: Callable[[], None] | None = None, logbook: Logbook | None = None
+    ) -> None:
         self.advisor = advisor  # replaced at a reload
         self._size = size
         self._warm = warm
@@ -97,14 +100,17 @@ class QuestionQueue:
             reply = self.advisor.refuse(ticket.question, "busy")
         except pacing.Abandoned:
             self.cancel(ticket)
+            self._keep(ticket, replace(self.advisor.refuse(ticket.question, "busy"), error=None), cancelled=True)
             return
         if reply:
-            _reply(ticket, reply)
+            self._reply(ticket, reply)
 
     def cancel(self, ticket: Ticket) -> None:
         ticket.cancelled.set()
         with self._changed:
-            self._line.pop(ticket, None)
+            waiting = self._line.pop(ticket, None)
+        if waiting:
+            self._keep(ticket, waiting[0].so_far(), cancelled=True)
 
     def place_of(self, ticket: Ticket) -> tuple[int, PendingReply] | None:
         """How many are ahead of it, and its reply under way. None once it has left the line."""
@@ -133,6 +139,7 @@ class QuestionQueue:
         with self._changed:
             if self._stopping:
                 ticket.cancelled.set()
+                self._keep(ticket, pending.so_far(), cancelled=True)
                 return None
             if len(self._line) <= self._size:
                 self._line[ticket] = pending, time.monotonic() + EXPIRY_S - ticket.age_s
@@ -158,10 +165,15 @@ class QuestionQueue:
             with self._changed:
                 wanted = self._line.pop(ticket, None)
             if wanted and reply:
-                _reply(ticket, reply)
+                self._reply(ticket, reply)
 
+    def _reply(self, ticket: Ticket, reply: Reply) -> None:
+        self._keep(ticket, reply)
+        ticket.on_reply(reply)
+        outcome = f"{reply.status} ({reply.error.code})" if reply.error else reply.status
+        log.info("Question %r: %s, %s, by %s in %.2f s", reply.id, outcome, reply.topic, reply.source, reply.total_s)
 
-def _reply(ticket: Ticket, reply: Reply) -> None:
-    ticket.on_reply(reply)
-    outcome = f"{reply.status} ({reply.error.code})" if reply.error else reply.status
-    log.info("Question %r: %s, %s, by %s in %.2f s", reply.id, outcome, reply.topic, reply.source, reply.total_s)
+    def _keep(self, ticket: Ticket, reply: Reply, *, cancelled: bool = False) -> None:
+        """MQTT's door may send something else later, so it tells the logbook itself."""
+        if self._logbook and ticket.question.door != "mqtt":
+            self._logbook.reply(ticket.question, reply, cancelled=cancelled)
