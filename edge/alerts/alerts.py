@@ -20,6 +20,7 @@ from edge.alerts.ledger import URGENT, Ledger
 from edge.alerts.lookout import Lookout
 from edge.alerts.message import message
 from edge.alerts.temperature import AT_LIMIT, SEVERE, WARNING
+from edge.alerts.witness import NOBODY, Witness
 from edge.config.channels import AlertKind
 from edge.config.explain import suggest
 from edge.config.schema import Config
@@ -59,12 +60,14 @@ class Alerts:
         monotonic: Callable[[], float] = time.monotonic,
         is_a_date: Callable[[float], bool] = clock.is_set,
         journal: Callable[[Payload], None] = _to_the_log,
+        witness: Witness = NOBODY,
     ) -> None:
         """The `journal` gets every message, muted or not."""
         self._config, self._now, self._monotonic = config, now, monotonic
         self._is_a_date, self._journal = is_a_date, journal
         self._lookout = Lookout(config, history)
-        self._ledger = Ledger(database, config.alert_channels())
+        self._ledger = Ledger(database, config.alert_channels(), witness)
+        self.witness = witness
         self._configured = {(sensor.zone or "", sensor.name) for sensor in config.sensors}
         self._found_since: dict[tuple[Subject, bool], float] = {}
         self._found: dict[Subject, Finding] = {}
@@ -232,6 +235,8 @@ class Alerts:
             if not muted:
                 self._ledger.post(alert.payload, heard_in)
                 alert.told = True
+            else:
+                self._held_back(alert.payload, finding)
 
     def _clear(self, finding: Finding, now: datetime) -> None:
         alert = self._ledger.open.pop(finding.subject)
@@ -240,7 +245,14 @@ class Alerts:
         payload = self._announce(alert.payload["id"], finding, now)
         if alert.told:
             self._ledger.post(payload, finding.zones)
+        else:
+            self._held_back(payload, finding)
         self._ledger.changed = True
+
+    def _held_back(self, payload: Payload, finding: Finding) -> None:
+        for channel, wants in self._config.alert_channels().items():
+            if any(wants(finding.kind, zone) for zone in finding.zones):
+                self.witness.delivery(payload, channel, "muted")
 
     def _announce(self, alert_id: str, finding: Finding, now: datetime) -> Payload:
         payload = {
@@ -253,6 +265,7 @@ class Alerts:
             "at": now.isoformat(timespec="seconds"),
         }
         self._journal(payload)
+        self.witness.alert(payload, finding.zones)
         return payload
 
 

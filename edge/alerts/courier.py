@@ -121,11 +121,11 @@ class Courier:
         try:
             self.send(payload)
         except UnavailableError as error:
-            self._failed(error)
+            self._failed(payload, error)
             self._pause_s = min(2 * self._pause_s or outbox.FIRST_WAIT_S, _LONGEST_PAUSE_S)
             return max(self._pause_s, error.wait_s)
         except RefusedError as error:
-            self._failed(error)
+            self._failed(payload, error)
             self._outbox.refused(key, payload)
         else:
             self._outbox.taken(key, payload)
@@ -134,6 +134,7 @@ class Courier:
         self._pause_s = 0.0
         return 0.0
 
-    def _failed(self, error: RefusedError) -> None:
+    def _failed(self, payload: Payload, error: RefusedError) -> None:
         self.failure = str(error)
+        self._outbox.failed(payload, self.failure)
         log.warning("%s: %s. The alert is kept, and will be tried again.", self.channel.label, error)

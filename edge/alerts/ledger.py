@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 
 from edge.alerts.finding import Subject, subject
+from edge.alerts.witness import Witness
 from edge.errors import StoreError
 from edge.store import alerts as stored
 from edge.store.alerts import Letter, Mute, OpenAlert, Payload
@@ -22,14 +23,16 @@ log = logging.getLogger(__name__)
 class Ledger:
     """Use it only inside `with`, which takes the lock, loads on first use, and saves if `changed` was set."""
 
-    def __init__(self, database: Database, channels: Mapping[str, Callable[[str, str], bool]]) -> None:
+    def __init__(
+        self, database: Database, channels: Mapping[str, Callable[[str, str], bool]], witness: Witness
+    ) -> None:
         """Each channel says whether it wants an alert of a kind, in a zone."""
         self.open: dict[Subject, OpenAlert] = {}
         self.outbox: list[Letter] = []
         self.mutes: dict[tuple[str, str], Mute] = {}  # by zone and kind
         self.changed = False
         self.failure: StoreError | None = None
-        self._database, self._channels = database, channels
+        self._database, self._channels, self._witness = database, channels, witness
         self._mute_ends_at_tick: dict[Mute, float] = {}
         self._loaded = False
         self._lock = threading.Lock()
@@ -59,6 +62,7 @@ class Ledger:
             for old in [old for old in self.outbox if (old.channel, old.payload["id"], old.payload["state"]) == same]:
                 self._drop(old, "newer news of it takes its place", logging.INFO)
             self.outbox.append(Letter(uuid.uuid4().hex, channel, payload | {"zone": wanted[0]}))
+            self._witness.delivery(payload, channel, "waiting")
             lesser = [each for each in self.outbox if each.channel == channel and each.payload["kind"] not in URGENT]
             for old in lesser[:-MOST_LETTERS]:
                 self._drop(old, f"{MOST_LETTERS} newer messages are waiting")
@@ -93,6 +97,7 @@ class Ledger:
     def _drop(self, letter: Letter, why: str, level: int = logging.ERROR) -> None:
         self.outbox.remove(letter)
         alert = letter.payload
+        self._witness.delivery(alert, letter.channel, "dropped", why)
         said = "Alert %s (%s, %s) will not reach %s, since %s: %s"
         log.log(level, said, alert["id"], alert["state"], alert["at"], letter.channel, why, alert["message"])
 

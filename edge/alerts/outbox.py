@@ -38,6 +38,9 @@ class Outbox:
     def holds_refused(self) -> bool:
         return bool(self._refusals)
 
+    def failed(self, payload: Payload, why: str) -> None:
+        self._alerts.witness.delivery(payload, self._channel, "failing", why)
+
     def refused(self, key: str, payload: Payload) -> None:
         longest_s = _LONGEST_URGENT_WAIT_S if payload["kind"] in URGENT else _LONGEST_WAIT_S
         wait_s = min(2 * self._refusals[key][0], longest_s) if key in self._refusals else FIRST_WAIT_S
@@ -47,6 +50,7 @@ class Outbox:
         if payload["state"] == "raised" and payload["kind"] not in OF_A_SENSOR:
             self._drop_all_clears_before(key, payload)
         self._refusals.pop(key, None)
+        self._alerts.witness.delivery(payload, self._channel, "delivered")
         self._alerts.delivered(self._channel, key)
 
     def _drop_all_clears_before(self, key: str, warning: Payload) -> None:
@@ -58,4 +62,5 @@ class Outbox:
             if same_matter and earlier["state"] == "cleared" and earlier["id"] != warning["id"]:
                 said = "The all-clear of %s will not reach %s, since the newer alert %s has overtaken it."
                 log.warning(said, earlier["id"], self._channel, warning["id"])
+                self._alerts.witness.delivery(earlier, self._channel, "dropped", "a newer alert has overtaken it")
                 self._alerts.delivered(self._channel, its_key)

@@ -42,7 +42,7 @@ class Farm:
         self.history = History(self.database, config.history.keep_days)
         self.records = Records(self.database)
         self.logbook = Logbook(self.database, self.records, config.logbook.keep_days)
-        self.alerts = Alerts(config, self.database, self.history, now=self.now)
+        self.alerts = Alerts(config, self.database, self.history, now=self.now, witness=self.logbook)
         self.runtime = make_runtime(config.runtime)
         self.handbook = Handbook(config.handbook.folder)
         self._turns = Turns(self.database)

@@ -41,6 +41,8 @@ class AlertDoor:
 
     def _settle(self, key: str, payload: Payload, taken: bool) -> None:
         (self._outbox.taken if taken else self._outbox.refused)(key, payload)
+        if not taken:
+            self._outbox.failed(payload, "the broker refused it")
         self._awaiting_ack = False
         self._send_next()
 

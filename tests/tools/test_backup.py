@@ -39,7 +39,7 @@ def contents(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
-def rewritten(backup, path, **members):
+def rewritten(backup, path, /, **members):
     with ZipFile(backup) as old, ZipFile(path, "w") as new:
         for name in old.namelist():
             new.writestr(name, members.get(name.split(".")[0].replace("-", "_"), old.read(name)))
