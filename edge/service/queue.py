@@ -46,7 +46,7 @@ class QuestionQueue:
     ) -> None:
         self.advisor = advisor  # replaced at a reload
         self._size = size
-        self._warm = warm
+        self._warm, self._logbook = warm, logbook
         self._beginning = threading.Semaphore(_MOST_BEGINNING)
         self._changed = threading.Condition()
         self._line: dict[Ticket, tuple[PendingReply, float]] = {}  # in order, with deadlines; the first is running
