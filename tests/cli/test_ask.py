@@ -101,7 +101,7 @@ def test_a_pipe_that_holds_no_question_is_refused(tmp_path, piped, said):
 
 
 def test_the_charset_library_is_not_loaded_for_what_is_already_text():
-    code = "import sys, edge.cli.ask as ask; ask._typed('浇水吗'); sys.exit('charset_normalizer' in sys.modules)"
+    code = "import sys, edge.cli.ask as ask; ask.typed('浇水吗'); sys.exit('charset_normalizer' in sys.modules)"
     assert subprocess.run([BIN / "python", "-c", code]).returncode == 0
 
 
