@@ -1,13 +1,12 @@
 """`agri-edge history`: a table for the terminal, JSON for scripts, CSV for spreadsheets."""
 
-import csv
-import io
 import json
 from collections.abc import Sequence
 from typing import Any
 
 import click
 
+from edge.cli import spreadsheet
 from edge.cli.common import call
 from edge.cli.table import table
 
@@ -70,16 +69,9 @@ def sparkline(values: Sequence[float | None]) -> str:
 
 def as_spreadsheet(report: dict[str, Any]) -> bytes:
     """A row for each time, a column for each series, and an empty cell for a gap."""
-    text = io.StringIO()
-    writer = csv.writer(text)
     names = (f"{row['zone']} {_sensor(row)} {row['quantity']}" for row in report["series"])
-    writer.writerow(["time", *map(_never_a_formula, names)])
-    writer.writerows(zip(map(_local, report["times"]), *(row["samples"] for row in report["series"]), strict=True))
-    return text.getvalue().encode("utf-8-sig")  # without the mark, Excel reads Chinese in the system's code page
-
-
-def _never_a_formula(text: str) -> str:
-    return f"'{text}" if text.lstrip().startswith(tuple("=+-@＝＋－＠")) else text
+    rows = zip(map(_local, report["times"]), *(row["samples"] for row in report["series"]), strict=True)
+    return spreadsheet.MARK + spreadsheet.lines([["time", *names], *rows])
 
 
 def _sensor(row: dict[str, Any]) -> str:
