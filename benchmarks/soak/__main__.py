@@ -9,7 +9,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchmarks.soak import soak, store_faults
+from benchmarks.soak import crowds, soak, store_faults
 from benchmarks.soak.faults import BLOWS, CONDITIONS, calm
 
 RUNTIMES = ("genie-cli", "genie-lib")
@@ -20,7 +20,7 @@ def main() -> int:
     parser.add_argument("--questions", type=int, default=10_000, help="in all (default: %(default)s)")
     questions = parser.parse_args().questions
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the tmpfs is unmounted
-    steps, failed = [(calm, blow) for blow in store_faults.BLOWS], False
+    steps, failed = [(calm, blow) for blow in (*store_faults.BLOWS, *crowds.BLOWS)], False
     steps += [(condition, blow) for blow in BLOWS for condition in CONDITIONS]
     for runtime in RUNTIMES:
         folder, began = Path(tempfile.mkdtemp(prefix="agri-edge-soak-")), time.monotonic()

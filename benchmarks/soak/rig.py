@@ -18,6 +18,7 @@ from edge.store.history import History, Source
 from tests.support.broker import Broker, Peer
 from tests.support.daemon import Daemon
 from tests.support.genie import runtime_toml, scripted_bundle
+from tests.support.waiting import free_port
 
 _SITE = '[site]\nlatitude = 36.86\nlongitude = 118.79\ntimezone = "Asia/Shanghai"\n'
 _HISTORY_S = 2 * 86400
@@ -36,6 +37,7 @@ class Rig:
     probe: Path
     state: Path
     clock: Path
+    web_port: int
     began_s: int
     lacking: dict[str, str]  # why a fault cannot be planted here, by its name
 
@@ -106,11 +108,12 @@ def running(folder: Path, runtime: str) -> Iterator[Rig]:
         _give_a_past(state, began_s)
         broker = stack.enter_context(Broker(folder / "broker"))
         config = runtime_toml(runtime, bundle) + broker.toml() + _SITE + f"[history]\nkeep_days = {_KEEP_DAYS}\n"
+        config += f"[web]\nport = {(web_port := free_port())}\n"
         config += "".join(_zone(*each) for each in (TEMPERATURES_C | {FROZEN_ZONE: FROZEN_C}).items())
         daemon = stack.enter_context(Daemon(folder, config, env))
         with Peer(broker, topics="agri/status") as peer:
             peer.wait_for_status("online")
-        yield Rig(folder, daemon, broker, bundle, probe, state, clock, began_s, lacking)
+        yield Rig(folder, daemon, broker, bundle, probe, state, clock, web_port, began_s, lacking)
 
 
 def _fails(*command: str | Path) -> str | None:

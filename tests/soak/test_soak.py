@@ -3,13 +3,14 @@ import warnings
 
 import pytest
 
-from benchmarks.soak import faults, soak, store_faults
+from benchmarks.soak import crowds, faults, soak, store_faults
 
 STEPS = {
     "genie-cli": [
         (faults.calm, store_faults.state_removed),
         (faults.calm, store_faults.page_zeroed),
         (faults.calm, store_faults.summer_time_begins),
+        (faults.calm, crowds.history_abandoned),
         (faults.disk_full, faults.daemon_restarted),
         (faults.clock_in_1970, faults.daemon_killed),
         (faults.sensor_hung, faults.genie_killed),
@@ -17,6 +18,7 @@ STEPS = {
     "genie-lib": [
         (faults.calm, store_faults.minute_flipped),
         (faults.calm, store_faults.alert_damaged),
+        (faults.calm, crowds.callers_idle),
         (store_faults.write_lock_held, faults.daemon_restarted),
         (faults.sensor_hung, faults.daemon_killed),
         (faults.clock_years_ahead, faults.genie_killed),
