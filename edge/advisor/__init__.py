@@ -120,7 +120,7 @@ class Advisor:
     def _note(self, briefing: Briefing) -> Note | NoRoom | ModelError | None:
         """None when no model is wanted, and the reason when one is but cannot be had."""
         understood, answer = briefing.understood, briefing.answer
-        is_settled = understood.emergency or understood.topic == "harvest" or (answer.settled and self._prompt.grounded)
+        is_settled = understood.emergency or answer.bars_the_model or (answer.settled and self._prompt.grounded)
         if is_settled or not (self._runtime and briefing.question.use_model):
             return None
         try:

@@ -21,6 +21,7 @@ class Answer:
     reasons: tuple[Phrase, ...] = ()
     actions: tuple[Phrase, ...] = ()
     zones: tuple[str, ...] = ()  # all that it speaks of, where that is more than its situations
+    bars_the_model: bool = False  # under any template, since a contrary word could harm someone
 
     @property
     def situation(self) -> Situation:

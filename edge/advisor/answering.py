@@ -6,20 +6,19 @@ from dataclasses import replace
 from edge.advisor import reports, whole_farm
 from edge.advisor.answer import Answer
 from edge.advisor.decisions import decision, for_crop
-from edge.advisor.picking import intervals_running, may_i_pick
+from edge.advisor.picking import before_an_open_answer, may_i_pick
 from edge.advisor.record import on_record
 from edge.agronomy.situation import Situation
 from edge.agronomy.verdicts import DECISIONS
 from edge.checks import advises_heating
 from edge.config.places import Zone
-from edge.exchange import Door
+from edge.exchange import Call, Door
 from edge.language.phrase import Phrase
 from edge.language.wording import word
 from edge.question import Understanding
 from sensors.reading import OUTDOOR
 
 _OUTDOORS = Zone.model_construct(name=OUTDOOR, structure="field")
-_MOST_INTERVALS = 4
 _FIRST_AID = {"collapse": ("emergency", "collapse"), "poisoning": ("emergency",), "heat": ("heat_illness",)}
 _DECLINED = {
     "forecast": "safety.no_forecast",
@@ -72,12 +71,11 @@ def _to_the_topic(
 ) -> Answer:
     topic, first = understood.topic, situations[0]
     if topic == "other":
-        answer = _to_an_open_question(understood, zones[0], first, farm)
-        running = tuple(intervals_running(situations))[:_MOST_INTERVALS]
-        return replace(answer, said=(*running, *answer.said), reasons=(*running, *answer.reasons))
+        return before_an_open_answer(_to_an_open_question(understood, zones[0], first, farm), situations)
     if understood.unknown_zone:
         said = Phrase("verdicts.no_such_zone", named=understood.unknown_zone, zones=farm)
-        return Answer((first,), (said,), first.zone, call="unknown" if topic in (*DECISIONS, "harvest") else None)
+        call: Call | None = "unknown" if topic in (*DECISIONS, "harvest") else None
+        return Answer((first,), (said,), first.zone, call=call, bars_the_model=topic == "harvest")
     if topic == "harvest":
         return may_i_pick(understood, zones, situations, farm)
     if topic in DECISIONS:

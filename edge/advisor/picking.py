@@ -6,7 +6,7 @@ from dataclasses import replace
 from edge.advisor.answer import Answer
 from edge.advisor.decisions import may_be_elsewhere
 from edge.advisor.reports import label
-from edge.agronomy.records import UNKNOWN_INTERVAL_DAYS, still_running
+from edge.agronomy.records import UNKNOWN_INTERVAL_DAYS, of_unknown_interval, still_running
 from edge.agronomy.situation import Situation
 from edge.agronomy.verdicts import Verdict
 from edge.agronomy.verdicts.harvest import harvest
@@ -37,7 +37,10 @@ def may_i_pick(
     for verdict, names in alike.values():
         shared = (each for each in verdict.reasons if "record" not in each.values)
         said += [Phrase("reports.zones", zones=names), verdict.summary, *shared]
-    actions = tuple({each.key: each for verdict, _ in ranked for each in verdict.actions}.values())
+    by_code = {each.code: each for verdict, _ in ranked for each in verdict.actions}
+    if "read_the_label" in by_code:  # which says as much
+        by_code.pop("pick_unless_sprayed", None)
+    actions = tuple(by_code.values())
     return Answer(
         tuple(situation for _, situation in ranked),
         (*said, *actions),
@@ -45,14 +48,20 @@ def may_i_pick(
         call=worst.call,
         reasons=worst.reasons,
         actions=actions,
+        bars_the_model=True,
     )
 
 
-def intervals_running(situations: Sequence[Situation]) -> Iterator[Phrase]:
-    """Before an open answer about picking, which may well say that the fruit is ready."""
-    for situation in situations:
-        for each in still_running(situation.sprayings, situation.now)[:1]:
-            yield Phrase("reasons.not_to_be_picked", zone=situation.zone, until=each.pick_from)
+def before_an_open_answer(answer: Answer, situations: Sequence[Situation]) -> Answer:
+    """A question on ripeness is the handbook's, which may well say to pick. Within an interval, no model is asked."""
+    running = [
+        Phrase("reasons.not_to_be_picked", zone=situation.zone, until=each.pick_from)
+        for situation in situations
+        for each in still_running(situation.sprayings, situation.now)[:1]
+    ]
+    unknown = [each.zone for each in situations if of_unknown_interval(each.sprayings, each.now)]
+    said = (*running, *([Phrase("reasons.sprayed_lately", zones=unknown)] if unknown else []))
+    return replace(answer, said=(*said, *answer.said), reasons=(*said, *answer.reasons), bars_the_model=bool(running))
 
 
 def _verdict(understood: Understanding, zone: Zone, situation: Situation, zones_meant: int) -> Verdict:
@@ -60,7 +69,8 @@ def _verdict(understood: Understanding, zone: Zone, situation: Situation, zones_
     if not (doubts := list(_doubts(understood, zone, situation, zones_meant))) or verdict.call == "unknown":
         return verdict
     actions = [Phrase("actions.read_the_label")]
-    if any(each.code == "spraying_not_recorded" for each in doubts):
+    is_just_recorded = any(situation.hours_since(each.at) < 12 for each in situation.sprayings)  # it may be that one
+    if any(each.code == "spraying_not_recorded" for each in doubts) and not is_just_recorded:
         actions.append(Phrase("actions.record_it", topic="spray"))
     if verdict.call == "go":
         verdict = replace(verdict, call="check", summary=Phrase("verdicts.pick_check"))

@@ -9,6 +9,7 @@ from edge.language.folding import is_han
 from edge.language.vocabulary import Vocabulary
 from edge.question.accounting import account, day_part_in
 from edge.question.conditions import ended_in
+from edge.question.picking import hints_at_a_deed
 from edge.question.understanding import Report, Understanding
 from edge.question.zones import is_outdoors
 from sensors.reading import OUTDOOR
@@ -107,7 +108,7 @@ def _completed(previous: Understanding, found: Understanding, text: str, plain: 
         report=_report_following(previous, found, topic),
         limit=previous.limit if found.limit is None else found.limit,
         requested=previous.requested,
-        left_over=previous.left_over or bool(own.left_over),
+        left_over=previous.left_over or bool(own.left_over) or (topic == "harvest" and hints_at_a_deed(text)),
         disease=found.disease or previous.disease,
         later=later or (previous.later and not now),
         day_part=day_part or (None if now else previous.day_part),

@@ -12,13 +12,16 @@ from edge.question.accounting import account, plain_question_in
 from edge.question.clauses import clauses_in
 from edge.question.period import Period, period_in
 
-_words, _plain = Vocabulary("picking"), Vocabulary("plain")
+_words, _plain, _topics = Vocabulary("picking"), Vocabulary("plain"), Vocabulary("topics")
 
 _UNDATED = Period("unplaced")
 
 
 def speaks_of_picking(text: str) -> bool:
-    return bool(_words.picking.search(text) or _words.interval.search(text) or _words.using.search(text))
+    """Not 虫子吃叶子, nor 收风口."""
+    if _words.picking.search(text) or _words.interval.search(text):
+        return True
+    return bool(_words.using.search(text) and _permission("using").search(text))
 
 
 def asks_to_pick(text: str, plain: str, topic: Topic, *, names_a_plant: bool) -> bool:
@@ -46,10 +49,15 @@ def tells_of_spraying(text: str) -> bool:
     return bool(_words.sprayed.search(text))
 
 
-def sprayings_told(plain: str) -> tuple[Period, ...]:
+def sprayings_told(plain: str, *, looks_back: bool) -> tuple[Period, ...]:
     """The day of each. One with no day, or with anything else said of it, cannot be placed."""
-    told = (clause for clause in clauses_in(plain) if tells_of_spraying(clause))
+    clauses = (clause for clause in clauses_in(plain) if not (looks_back and _topics.asking.search(clause)))
+    told = (clause for clause in clauses if tells_of_spraying(clause))
     return tuple((_is_a_dated_spraying(clause) and period_in(clause)) or _UNDATED for clause in told)
+
+
+def hints_at_a_deed(text: str) -> bool:
+    return bool(_words.stand_in.search(text))
 
 
 def unweighed_in(plain: str, left_over: Sequence[str]) -> list[str]:
@@ -61,7 +69,7 @@ def unweighed_in(plain: str, left_over: Sequence[str]) -> list[str]:
 def _tells(clause: str) -> bool:
     interval = _words.interval.search(clause)
     picking = _words.picking.search(rest := _words.interval.sub(" ", clause)) or _words.using.search(rest)
-    if _words.stand_in.search(clause) or (interval and picking):  # 在间隔期内能摘吗 asks for leave to break it
+    if hints_at_a_deed(clause) or (interval and picking):  # 在间隔期内能摘吗 asks for leave to break it
         return True
     if picking or account(clause, "harvest").requested:
         return False

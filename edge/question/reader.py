@@ -100,7 +100,7 @@ def _with_topic(found: Understanding, asked: str, plain: str) -> Understanding:
         topic=topic,
         asks=asks,
         recording=asks == "control" and bool(_intents.recording.search(asked)),
-        sprayings_told=() if looks_back else sprayings_told(plain),
+        sprayings_told=sprayings_told(plain, looks_back=looks_back),
         measures=measures,
         period=period,
         report=report,

@@ -84,6 +84,7 @@ def test_the_farm_is_as_clear_as_its_worst_house():
     assert "一号棚：按记录，安全间隔期已过" in reply.answer
     assert staged.ask("can I pick in house 1", conversation="c").verdict == "go"
     assert staged.ask("那二号棚呢", conversation="c").verdict == "wait"
+    assert staged.ask("那一号棚用了呢", conversation="c").verdict != "go"
 
 
 def test_a_spraying_that_is_told_of_must_be_on_record():
@@ -103,9 +104,25 @@ def test_the_model_is_not_asked(template):
 
 
 def test_a_question_on_ripeness_is_open_but_hears_of_a_running_interval():
-    reply = sprayed((1, 7)).ask("are the tomatoes ready to pick")
-    assert (reply.topic, reply.verdict) == ("other", None)
+    staged = Staged(runtime=(runtime := Scripted("Pick them when they turn red.")))
+    assert staged.ask("are the tomatoes ready to pick").source == "model"
+    reply = sprayed((1, 7), staged=staged).ask("are the tomatoes ready to pick")
+    assert (reply.topic, reply.verdict, len(runtime.jobs)) == ("other", None, 1)
     assert reply.answer.startswith("main is within a harvest interval: pick nothing there before 14 Jan")
+    assert "interval" not in staged.ask("something is eating the leaves, what could eat them").answer
+
+
+@pytest.mark.parametrize(
+    ("earlier", "verdict"),
+    [
+        *((told, "check") for told in ("I last sprayed this morning", "上次打药是今天早上", "早上喷了点药")),
+        *((asked, "go") for asked in ("have we sprayed this week?", "上次什么时候打的药", "能打药吗", "多少度")),
+    ],
+)
+def test_what_was_told_earlier_counts(earlier, verdict):
+    staged = sprayed((9, 3))
+    staged.ask(earlier, conversation="c")
+    assert staged.ask("能摘吗", conversation="c").verdict == verdict
 
 
 def test_an_unset_clock_gives_no_go():
