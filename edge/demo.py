@@ -18,8 +18,8 @@ ZONE, SENSOR = "一号棚", "air"
 _WEEK_IN_STEPS = [timedelta(minutes=minutes) for minutes in range(7 * 24 * 60, -1, -5)]
 # Each with its crop, and how its temperature is scaled and offset. The third has lost its heating.
 _HOUSES = {
-    ZONE: ("tomato", 1, 1.5),
-    "二号棚": ("cucumber", 0.9, 5),
+    ZONE: ("tomato", 0.85, 4),
+    "二号棚": ("cucumber", 0.8, 6.5),
     "三号棚": ("pepper", 0.2, 2.5),
     "四号棚": ("strawberry", 0.9, -2),
     "五号棚": ("lettuce", 0.8, -1),

@@ -68,7 +68,7 @@ def test_one_tap_asks_of_the_house_in_view_and_stop_keeps_the_verdict(shared, pa
     expect(other.locator(".about")).to_contain_text("三号棚")
     page.click("#stop")
     expect(other.locator(".ending")).to_contain_text("Stopped")
-    expect(other.locator(".call")).to_have_text("low")
+    expect(other.locator(".call")).to_have_text("heat risk: low")
     page.get_by_role("button", name="Open the vents?").dblclick()
     expect(page.locator("article").nth(1).locator(".about")).to_contain_text("East")
     page.click("#stop")

@@ -45,11 +45,32 @@ def test_a_new_frost_alert_comes_first_wherever_the_page_is_and_can_be_acknowled
     expect(page.locator("#urgent")).to_be_hidden()
     assert board.call("alerts")[0]["acknowledged"]
 
-    page.click("#to-farm")
+    page.click("#elsewhere")
     expect(page.locator(".card").first).to_contain_text("Cold alert")
     assert "urgent" in page.locator(".card").first.get_attribute("class")
     page.locator(".card").first.click()
     expect(page.locator(".alert").first).to_contain_text("too cold. It is 9°C")
+
+
+def test_the_worst_house_is_first_and_an_alert_of_the_whole_farm_is_no_houses(tmp_path, page):
+    air = {"mild": [20], "hot": [36], "uneven": [18, 24.5], "frozen": [-4.5], "blind": [654]}
+    houses = "".join(f'[[zones]]\nname = "{name}"\ncrop = "tomato"\n' for name in air) + "".join(
+        f'[[sensors]]\nname = "s{value}"\nzone = "{name}"\ndriver = "fixed"\ntemperature_c = {value}\n'
+        for name, values in air.items()
+        for value in values
+    )
+    (tmp_path / "state").mkdir()
+    (tmp_path / "state/agri-edge.db").write_bytes(b"not a database" * 1000)
+    with Board(tmp_path, houses) as board:
+        wait_until(lambda: {"cold", "heat", "storage"} <= {alert["kind"] for alert in board.call("alerts")})
+        board.open(page)
+        expect(page.locator(".card h2")).to_contain_text(["frozen", "hot", "blind", "mild", "uneven"])
+        expect(page.locator(".card").last).to_contain_text("18~25°C")
+        expect(page.locator(".alert summary")).to_have_text("Storage fault")
+        expect(page.locator(".card .flag")).to_have_count(3)
+        page.dblclick("#urgent button", delay=150)
+        expect(page.locator("#urgent")).to_contain_text("Heat alert")
+        assert [alert["kind"] for alert in board.call("alerts") if alert["acknowledged"]] == ["cold"]
 
 
 def test_the_language_and_the_house_are_remembered(shared, page):

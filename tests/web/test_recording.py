@@ -33,6 +33,11 @@ def test_an_earlier_spraying_warns_a_harvest_and_can_be_undone(board, page):
     page.click("#save")
     expect(page.locator("#warnings")).to_contain_text("Do not eat or sell")
 
+    page.click("nav .ask")
+    page.get_by_role("button", name="Can I pick?").click()
+    expect(page.locator("article .call")).to_have_text("harvest: wait")
+    page.click("nav .record")
+
     page.once("dialog", lambda dialog: dialog.dismiss())
     page.locator(".undo").first.click()
     page.once("dialog", lambda dialog: dialog.accept())

@@ -61,11 +61,16 @@ class Talk:
             if len(self._turns) > _MOST_HELD:
                 self._queue.cancel(self._turns.pop(next(iter(self._turns))).ticket)
         self.stop(question.conversation, but=turn)
-        self._queue.submit(turn.ticket)
-        if turn.reply and (error := turn.reply.error) and error.code in _TO_PUT_AGAIN:
-            with self._lock:
-                self._turns.pop(key, None)
-            raise UsageError(error.code, error.message)
+        is_taken = False
+        try:
+            self._queue.submit(turn.ticket)
+            if turn.reply and (error := turn.reply.error) and error.code in _TO_PUT_AGAIN:
+                raise UsageError(error.code, error.message)
+            is_taken = not turn.ticket.cancelled.is_set()
+        finally:
+            if not is_taken:  # so that it can be sent again
+                with self._lock:
+                    self._turns.pop(key, None)
 
     def stop(self, conversation: str | None, but: Turn | None = None) -> None:
         for turn in self.turns(conversation):

@@ -1,8 +1,9 @@
 """What the page shows of the whole farm, or of one zone. The farm's view works out no verdicts, so it stays cheap."""
 
+import math
 import statistics
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
 from functools import partial
 from itertools import pairwise
@@ -19,7 +20,7 @@ from edge.exchange import Language
 from edge.farm import Farm
 from edge.language.wording import entries, number, say
 from edge.service.web import chart
-from sensors import clock
+from edge.service.web.night_lows import NightLows
 from sensors.reading import OUTDOOR, QUANTITIES, UNITS, Quantity, Reading
 
 _AIR: dict[Quantity, float] = {"temperature_c": 2, "humidity_pct": 10}  # sensors further apart are shown as a range
@@ -41,10 +42,10 @@ def words(language: Language) -> dict[str, Any]:
     return {"language": language, "say": partial(say, language), "number": number, "units": UNITS}
 
 
-def live(farm: Farm, language: Language, zone: Zone | None) -> dict[str, Any]:
+def live(farm: Farm, language: Language, zone: Zone | None, lows: NightLows) -> dict[str, Any]:
     """All that changes from one minute to the next."""
-    readings, names = farm.readings(), set(farm.config.zone_names)
-    alerts = sorted((_alert(each, names, language) for each in farm.alerts.standing(readings)), key=lambda a: a.rank)
+    readings, zones = farm.readings(), {each.name: each for each in farm.config.zones}
+    alerts = sorted((_alert(each, zones, language) for each in farm.alerts.standing(readings)), key=lambda a: a.rank)
     shown: dict[str, Any] = {
         "now": farm.now(),
         "alerts": alerts,
@@ -52,7 +53,7 @@ def live(farm: Farm, language: Language, zone: Zone | None) -> dict[str, Any]:
     }
     shown["records"] = _records(farm, zone)
     if zone is None:
-        return shown | {"cards": sorted(_cards(farm, language, readings, alerts), key=lambda card: card["rank"])}
+        return shown | {"cards": sorted(_cards(farm, language, readings, alerts, lows), key=lambda card: card["rank"])}
     [glance] = farm.operations.overview(language, zone.name)
     return shown | {"glance": glance}
 
@@ -85,35 +86,38 @@ def _records(farm: Farm, zone: Zone | None) -> list[dict[str, Any]] | None:
     ]
 
 
-def _alert(standing: Standing, names: set[str], language: Language) -> _Alert:
+def _alert(standing: Standing, zones: Mapping[str, Zone], language: Language) -> _Alert:
     kind, value = standing.kind, standing.value
     key = f"page.alert_{kind}" if f"alert_{kind}" in entries("page") else "page.alert"
     title, unit = say(language, key, reached=standing.reached_limit), _ALERT_UNITS.get(kind)
     figure = say(language, "page.figure_now", value=value, unit=unit) if unit and value is not None else None
-    worst_first = -100 if value is None else -value if kind == "heat" else value
-    rank = (0 if standing.reached_limit else 1, worst_first) if kind in URGENT else _LESSER
-    zones = [] if kind == STORAGE else [zone for zone in standing.zones if zone in names]
-    return _Alert(standing, zones, title, figure, kind in URGENT, rank)
+    places = [] if kind == STORAGE else [name for name in standing.zones if name in zones]
+    margin_c = 0.0  # how far inside its crop's limit the house is
+    if kind in URGENT and places and value is not None:
+        limits = zones[places[0]].limits
+        margin_c = limits.heat_c - value if kind == "heat" else value - limits.cold_c
+    rank = (0 if standing.reached_limit else 1, margin_c) if kind in URGENT else _LESSER
+    return _Alert(standing, places, title, figure, kind in URGENT, rank)
 
 
 def _cards(
-    farm: Farm, language: Language, readings: Sequence[Reading], alerts: Sequence[_Alert]
+    farm: Farm, language: Language, readings: Sequence[Reading], alerts: Sequence[_Alert], night_lows: NightLows
 ) -> Iterator[dict[str, Any]]:
-    site, by_zone = farm.config.site, defaultdict(list)
-    sun = sun_at(farm.now(), site)
+    by_zone = defaultdict(list)
     for reading in readings:
         by_zone[reading.zone].append(reading)
+    measured = {each.zone for each in readings if (each.quantity, each.status) == ("temperature_c", "ok")}
+    lows = night_lows.of({name: by_zone[name] for name in farm.config.zone_names if name in measured})
     for zone in farm.config.zones:
         own, its_alerts = by_zone[zone.name], [alert for alert in alerts if zone.name in alert.zones]
         air = {name: _figure([each for each in own if each.quantity == name], apart) for name, apart in _AIR.items()}
-        low = farm.history.nights.low(zone.name, own, sun, site) if clock.is_set(sun.now.timestamp()) else None
         is_blind = any(each.quantity == "temperature_c" for each in own) and not air["temperature_c"]
         ages_s = [each.age_s or 0 for each in own if each.quantity in _AIR and each.status == "ok"]
         yield {
             "zone": zone.name,
             "crop": (crop := zone.crop_info) and getattr(crop, language),
             "air": air,
-            "night_low": low and low.to_json(),
+            "night_low": (low := lows.get(zone.name)) and low.to_json(),
             "alerts": its_alerts,
             "is_blind": is_blind,
             "age_s": max(ages_s, default=None),
@@ -127,5 +131,5 @@ def _figure(readings: Sequence[Reading], apart: float) -> str | None:
     if not (values := [each.value for each in readings if each.status == "ok" and each.value is not None]):
         return None
     if max(values) - min(values) > apart:
-        return f"{number(min(values), 0)}~{number(max(values), 0)}"
+        return f"{math.floor(min(values))}~{math.ceil(max(values))}"
     return number(statistics.median(values), 1 if readings[0].quantity == "temperature_c" else 0)

@@ -18,9 +18,12 @@ function replacePart(part) {
   if (!part.isEqualNode(old)) old.replaceWith(part);
 }
 
-function buzzIfNew() {
+function signalIfNew() {
   const alerts = byId("urgent").dataset.alerts;
-  if (navigator.vibrate && alerts.split(" ").some((each) => !live.heard.includes(each))) navigator.vibrate([300, 150, 300]);
+  if (alerts.split(" ").some((each) => !live.heard.includes(each))) {
+    byId("urgent").classList.add("new");
+    if (navigator.vibrate) navigator.vibrate([300, 150, 300]);
+  }
   live.heard = alerts;
 }
 
@@ -35,7 +38,7 @@ async function refresh() {
   if (!live.failed) {
     Array.from(page.body.children).forEach(replacePart);
     Object.assign(live, { at, unsure: false, chartsAt: charts ? at : live.chartsAt });
-    buzzIfNew();
+    signalIfNew();
   }
   live.dueAt = live.failed ? elapsed() + RETRY_MS : at + REFRESH_MS;
   showAges();

@@ -71,7 +71,7 @@ async function attempt(button, notice, work) {
     await work();
   } catch (error) {
     write(notice, notice.dataset[error.code] || notice.dataset.text);
-    notice.scrollIntoView({ block: "nearest" });
+    if (!notice.closest("footer")) notice.scrollIntoView({ block: "center" });
   }
   button.disabled = false;
 }

@@ -12,6 +12,10 @@ function showFields() {
   }
 }
 
+function clearNotices() {
+  for (const id of ["saved", "warnings", "not-saved"]) write(byId(id), "");
+}
+
 function filledIn() {
   const field = (name) => (form.elements[name] && form.elements[name].matches(":enabled") && form.elements[name].value) || null;
   const interval = field("harvest_interval_days");
@@ -26,11 +30,14 @@ function filledIn() {
   };
 }
 
-form.addEventListener("input", () => (recordId = newId()));
-form.addEventListener("change", () => {
-  for (const id of ["saved", "warnings", "not-saved"]) write(byId(id), "");
-  showFields();
-});
+for (const name of ["input", "change"]) {
+  form.addEventListener(name, () => {
+    recordId = newId();
+    clearNotices();
+    showFields();
+  });
+}
+addEventListener("hashchange", () => write(byId("saved"), ""));
 form.addEventListener("submit", (event) => {
   event.preventDefault();
   attempt(byId("save"), byId("not-saved"), async () => {
@@ -42,7 +49,7 @@ form.addEventListener("submit", (event) => {
     showFields();
     write(byId("saved"), byId("saved").dataset.text);
     write(byId("warnings"), warnings.map((each) => each.message).join("\n"));
-    scrollTo(0, 0);
+    byId(warnings.length ? "warnings" : "saved").scrollIntoView({ block: "center" });
   });
 });
 
@@ -50,7 +57,7 @@ onClick(".undo", (button) => {
   if (!confirm(button.dataset.confirm)) return;
   attempt(button, byId("failed"), async () => {
     await request("api/undo", {}, { id: button.dataset.id });
-    for (const id of ["saved", "warnings"]) write(byId(id), "");
+    clearNotices();
     outdateTurns();
     await refresh();
   });

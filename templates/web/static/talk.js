@@ -9,11 +9,17 @@ const talk = { synced: false, polling: false, unsent: {}, speaking: null };
 
 const isRunning = () => Array.from(turns.values()).some((turn) => turn.running);
 const isOpen = () => document.body.dataset.tab === "ask";
+const hiddenBelow = () => byId("turns").getBoundingClientRect().bottom - byId("asking").getBoundingClientRect().top;
 
 // From its start, where the verdict is.
 function showLatest() {
   const latest = byId("turns").lastElementChild;
   if (latest && isOpen()) scrollBy(0, latest.getBoundingClientRect().top - byId("top").offsetHeight - 8);
+}
+
+function follow() {
+  if (byId("turns").lastElementChild.querySelector(".failure")) showLatest();
+  else scrollBy(0, Math.max(0, hiddenBelow()));
 }
 
 function put({ id, html }) {
@@ -25,7 +31,7 @@ function put({ id, html }) {
 
 // `told` is the daemon's list, asked for `at` that time. If it is `whole`, a turn that is not in it will never go on.
 function take(told, at, whole) {
-  const following = isOpen() && isRunning() && innerHeight + pageYOffset > document.body.scrollHeight - 60;
+  const following = isOpen() && isRunning() && hiddenBelow() < 60; // or the reader has scrolled up
   if (whole) for (const turn of turns.values()) turn.running = turn.running && turn.askedAt > at;
   for (const each of told) Object.assign(put(each), { running: each.running, askedAt: at - each.age_s * 1000 });
   // Another tab may have added turns of its own.
@@ -33,8 +39,7 @@ function take(told, at, whole) {
   for (const { id, html } of told) kept.set(id, { id, html });
   remember("turns", Array.from(kept.values()).slice(-MOST_TURNS));
   showTurns();
-  const end = all(".actions").pop();
-  if (following) scrollBy(0, Math.max(0, end.getBoundingClientRect().bottom - byId("asking").getBoundingClientRect().top));
+  if (following) follow();
 }
 
 function showTurns() {
