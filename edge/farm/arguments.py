@@ -22,4 +22,4 @@ def checked(model: type[_Checked], arguments: Mapping[str, Any]) -> _Checked:
     try:
         return model.model_validate(given)
     except ValidationError as error:
-        raise UsageError("bad_request", "\n".join(explain(error, model))) from None
+        raise UsageError("bad_request", "\n".join(line[:300] for line in explain(error, model)[:10])) from None

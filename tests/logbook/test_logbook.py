@@ -52,6 +52,7 @@ def let_pass(farm, days):
 
 
 def tidy(farm):
+    farm.logbook.flush()
     farm.logbook.tend()
     farm.logbook.close()
 
@@ -88,6 +89,13 @@ def test_filters(farm_with):
             assert ids(day=day) == "old"
         assert [ids(until="1d"), ids(since="1h", kinds=["record"])] == ["old", "fed"]
         assert listed(farm, text="fed")[0]["undone_at"]
+
+
+def test_a_muted_alert_is_logged_as_muted(farm_with):
+    with farm_with(sensors=[AIR | {"temperature_c": -3}], mqtt={}) as farm:
+        farm.alerts.mute(None, 1)
+        [entry] = wait_until(lambda: farm.alerts.update(farm.readings()) or listed(farm))
+    assert [(each["channel"], each["status"]) for each in entry["deliveries"]] == [("mqtt", "muted")]
 
 
 def test_paging_misses_and_repeats_nothing(farm_with, monkeypatch):

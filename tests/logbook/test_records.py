@@ -1,15 +1,19 @@
+import json
 import shutil
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from benchmarks.fuzz_targets import record_payload
 from edge.config.schema import Config
 from edge.errors import UsageError
 from edge.farm.recorder import Recorder
 from edge.store.database import Database
-from edge.store.records import Records
+from edge.store.records import MOST_OF_A_KIND, Records
 from tests.support.situations import at
 
 NOW = at("09:30")
@@ -21,8 +25,8 @@ def recorder_at(now=NOW, zones=("东棚",), records=None):
 
 
 def test_a_spraying_holds_its_product_note_and_interval():
-    given = {"product": " 嘧菌酯\x1b\u202e", "note": "north\nrows", "harvest_interval_days": 3, "id": 7}
-    assert recorder_at().record({"activity": "spraying", "hours_ago": 1.5, **given}) == {
+    details = {"product": " 嘧菌酯\x1b\u202e", "note": "north\nrows", "harvest_interval_days": 3, "id": 7}
+    assert recorder_at().record({"activity": "spraying", "hours_ago": 1.5, **details}) == {
         "id": "7",
         "zone": "东棚",
         "activity": "spraying",
@@ -73,7 +77,7 @@ def test_listing_and_undoing():
 
 
 @pytest.mark.parametrize(
-    ("given", "recorded", "warnings"),
+    ("sent", "recorded", "warnings"),
     [
         ("2027-01-08T01:00:00Z", "09:00", []),
         ("2027-01-08 07:00", "07:00", []),
@@ -83,8 +87,8 @@ def test_listing_and_undoing():
         (5231, "09:30", ["time_not_used"]),
     ],
 )
-def test_a_record_can_carry_its_own_time(given, recorded, warnings):
-    record = recorder_at().record({"activity": "watering", "at": given})
+def test_a_record_can_carry_its_own_time(sent, recorded, warnings):
+    record = recorder_at().record({"activity": "watering", "at": sent})
     assert (record["at"], [each["code"] for each in record["warnings"]]) == (at(recorded).isoformat(), warnings)
 
 
@@ -130,3 +134,27 @@ def test_the_first_releases_records_get_ids_and_can_be_undone(tmp_path):
     assert (old["activity"], len(old["id"]), old["product"]) == ("watering", 12, None)
     assert recorder.undo(old["id"])["undone_at"]
     assert recorder.records({}) == []
+
+
+texts = st.text(st.characters(), max_size=20) | st.sampled_from(
+    ["\ud800", "0001-01-01T00:00+14:00", "9999-12-31T23:59"]
+)
+values = st.recursive(st.none() | st.booleans() | st.integers() | st.floats() | texts, st.lists, max_leaves=3)
+keys = st.sampled_from(["zone", "id", "at", "hours_ago", "product", "note", "harvest_interval_days"])
+
+
+@given(st.binary() | st.dictionaries(keys, values, max_size=2).map(lambda each: each | {"activity": "spraying"}))
+def test_any_payload_is_recorded_whole_or_refused(payload):
+    record_payload(payload if isinstance(payload, bytes) else json.dumps(payload).encode())
+
+
+def test_a_flood_of_records_is_capped_but_a_running_interval_stays():
+    records = Records(database := Database(None))
+    records.add("main", "spraying", NOW - timedelta(days=2), id="running", harvest_interval_days=7)
+    with database.transaction() as connection:
+        connection.executemany(
+            "INSERT INTO records (zone, activity, at) VALUES ('main', 'spraying', ?)",
+            ((NOW.timestamp() - second,) for second in range(MOST_OF_A_KIND + 1500)),
+        )
+    records.forget_old(NOW.timestamp(), 730 * 86400)
+    assert database.query("SELECT count(*), max(key) FROM records") == [(MOST_OF_A_KIND + 1, "running")]
