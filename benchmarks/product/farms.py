@@ -120,14 +120,15 @@ class Running:
 
     def is_settled(self) -> bool:
         """Every zone's readings have gone out, with all its sensors heard."""
-        latest = {message.topic: message for message in self.peer.messages if "/readings/" in message.topic}
+        sent = (message for message in self.peer.messages if "/readings/" in message.topic and not message.retain)
+        latest = {message.topic: message for message in sent}
         readings = [each for message in latest.values() for each in json.loads(message.payload)["readings"]]
         return len({each["sensor"] for each in readings if each["status"] == "ok"}) == self.plan.sensors
 
 
 @contextmanager
 def running(plan: Plan, folder: Path, more_toml: str = "") -> Iterator[Running]:
-    """In a folder that the plan has furnished."""
+    """In a folder that the plan has furnished. `more_toml` follows the keys of [mqtt]."""
     with ExitStack() as held:
         broker = held.enter_context(Broker(folder / "broker"))
         peer = held.enter_context(Peer(broker, topics="agri/#"))

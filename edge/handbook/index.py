@@ -12,7 +12,7 @@ from edge.handbook.passage import Passage
 from edge.handbook.terms import Columns
 
 _SCHEMA = """
-PRAGMA cache_size = -256;
+PRAGMA cache_size = -64;
 CREATE TABLE passages (id INTEGER PRIMARY KEY, file TEXT, fields TEXT);
 CREATE INDEX by_file ON passages (file);
 CREATE VIRTUAL TABLE terms USING fts5(title, words, text, tokenize = 'porter');

@@ -21,7 +21,7 @@ from edge.config.schema import Config, MqttSettings, PromptSettings, RuntimeSett
 from edge.errors import ConfigError, EdgeError, StoreError
 from edge.farm import Farm, pacing
 from edge.farm.state import follow_renames, sole_use
-from edge.service import capacity
+from edge.service import capacity, memory
 from edge.service.parts import Part, Parts
 from edge.service.queue import QuestionQueue
 from edge.service.socket_door import SocketDoor, refuse_if_taken
@@ -81,6 +81,7 @@ class _Daemon:
             _Chore(_CHECK_EVERY_S, farm.database.tend),
             _Chore(_CHECK_EVERY_S, lambda: farm.alerts.update(farm.readings())),
             _Chore(_RECORD_EVERY_S, lambda: farm.history.add(farm.readings())),
+            _Chore(_CHECK_EVERY_S, memory.give_back),
             _Chore(_TRY_PARTS_EVERY_S, parts.try_again),
             _Chore(_TEND_LOGBOOK_EVERY_S, farm.logbook.tend),
         ]

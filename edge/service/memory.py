@@ -1,10 +1,15 @@
-"""What keeps the daemon small, beyond importing little. For its own process only, and before all else is imported."""
+"""What keeps the daemon small, beyond importing little. For the daemon's own process only."""
 
 from __future__ import annotations
 
+import os
 import sys
-from importlib.util import find_spec
-from typing import TYPE_CHECKING
+import threading
+from collections.abc import Callable
+from functools import cache
+from importlib.util import find_spec, module_from_spec
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from edge.config.schema import Config
@@ -18,17 +23,27 @@ def share_one_heap(config: Config) -> None:
     """glibc gives each thread a heap, and each stays at its largest: 4 MB in all. Ours take turns anyway."""
     if config.runtime.kind == "cpu":  # its threads do not
         return
-    import ctypes
-
-    if set_option := getattr(ctypes.CDLL(None), "mallopt", None):
+    if set_option := _of_glibc("mallopt"):
         set_option(_M_ARENA_MAX, 1)
         set_option(_M_MMAP_THRESHOLD, _OWN_PAGES_FROM_BYTES)  # or it rises, and large blocks are no longer given back
 
 
-def hash_without_openssl() -> None:
-    """OpenSSL takes 5 MB, and `hashlib` loads it unasked. Python has the same hashes of its own, in most builds."""
-    if find_spec("_sha2") or find_spec("_sha256"):
+def give_back() -> None:
+    """Pages that are free in the middle of the heap, which glibc would keep."""
+    if trim := _of_glibc("malloc_trim"):
+        trim(0)
+
+
+def import_less() -> None:
+    """Call this before pydantic is imported."""
+    if find_spec("_sha2") or find_spec("_sha256"):  # Python's own hashes, or `hashlib` would load OpenSSL: 5 MB
         sys.modules.setdefault("_hashlib", None)  # type: ignore[arg-type]
+    # Libraries import these, 3 MB in all, for features that we do not use.
+    _put_off("urllib.request")  # paho, for proxies
+    _put_off("tempfile")  # Jinja2, for a cache on the disk
+    if metadata := _put_off("importlib.metadata"):  # pydantic, to look for plugins
+        os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
+        vars(metadata)["entry_points"] = lambda **wanted: metadata.__getattr__("entry_points")(**wanted)
 
 
 def do_without_tls_if_unused(config: Config) -> None:
@@ -37,3 +52,33 @@ def do_without_tls_if_unused(config: Config) -> None:
     has_plain_channels = all(not each.url or each.url.startswith("http://") for each in config.alerts.outlets)
     if has_plain_broker and has_plain_channels and config.runtime.kind in _RUNTIMES_WITHOUT_TLS:
         sys.modules.setdefault("ssl", None)  # type: ignore[arg-type]
+
+
+def _put_off(name: str) -> ModuleType | None:
+    """The module's code runs when it is first asked for something. `LazyLoader` would run it at the next `import`."""
+    if name in sys.modules or not (spec := find_spec(name)) or not spec.loader:
+        return None
+    module, loading, loaders = module_from_spec(spec), threading.RLock(), [spec.loader]
+
+    def attribute(wanted: str) -> Any:
+        with loading:
+            if loaders:
+                loaders.pop().exec_module(module)
+        if wanted not in vars(module):
+            raise AttributeError(f"module {name!r} has no attribute {wanted!r}")
+        return vars(module)[wanted]
+
+    vars(module)["__getattr__"], sys.modules[name] = attribute, module
+    if (package := name.rpartition("."))[0]:
+        setattr(sys.modules[package[0]], package[2], module)
+    return module
+
+
+@cache
+def _of_glibc(name: str) -> Callable[..., int] | None:
+    import ctypes
+
+    return getattr(ctypes.CDLL(None), name, None)
+
+
+hash_without_openssl = import_less
