@@ -169,6 +169,16 @@ def test_a_question_whose_answer_was_lost_is_not_asked_twice_and_a_refused_one_i
     expect(page.locator("article")).to_have_count(1)
 
 
+def test_a_late_list_from_before_the_question_does_not_end_its_answer(shared, page):
+    held = []
+    page.route("**/talk?*conversation=*", lambda route: held.append(route), times=1)
+    shared.open(page, "East", tab="ask")
+    turn = ask(page, OPEN)
+    held[0].fulfill(json=[])
+    shared.cue("Rome had kings.<end>")
+    expect(turn.locator(".model")).to_contain_text("Rome had kings.")
+
+
 def test_only_a_voice_of_the_phones_own_reads_aloud(shared, page):
     page.add_init_script(VOICES)
     shared.open(page, "East", tab="ask")

@@ -2,14 +2,24 @@
 "use strict";
 
 const REFRESH_MS = 15000, RETRY_MS = 4000, STALE_MS = 60000, CHARTS_MS = 300000;
-// Going back may bring a copy from the browser's cache, of any age.
-const live = { at: 0, unsure: performance.navigation.type === 2, failed: false, chartsAt: 0, dueAt: 0, asked: 0, heard: "", heardAt: -Infinity };
+const live = {
+  at: 0, // when what is shown was asked for, by `elapsed`
+  chartsAt: 0,
+  dueAt: REFRESH_MS,
+  unsure: performance.navigation.type === 2, // Back may bring a copy from the browser's cache, of any age
+  failed: false,
+  asked: 0, // how many refreshes have begun; only the latest counts
+  alerts: byId("urgent").dataset.alerts,
+  acknowledgedAt: -Infinity,
+};
 
 function showAges() {
   const sinceMs = elapsed() - live.at;
   document.body.classList.toggle("stale", live.failed || live.unsure || sinceMs > STALE_MS);
   document.body.classList.toggle("offline", live.failed);
-  for (const each of all("#now [data-age]")) write(each, live.unsure ? "?" : ago(Number(each.dataset.age) + sinceMs / 1000));
+  for (const each of all("#now [data-age]")) {
+    write(each, live.unsure ? "?" : ago(Number(each.dataset.age) + sinceMs / 1000));
+  }
 }
 
 function replacePart(part) {
@@ -20,11 +30,11 @@ function replacePart(part) {
 
 function signalIfNew() {
   const alerts = byId("urgent").dataset.alerts;
-  if (alerts.split(" ").some((each) => !live.heard.includes(each))) {
+  if (alerts.split(" ").some((each) => !live.alerts.includes(each))) {
     byId("urgent").classList.add("new");
     if (navigator.vibrate) navigator.vibrate([300, 150, 300]);
   }
-  live.heard = alerts;
+  live.alerts = alerts;
 }
 
 async function refresh() {
@@ -36,6 +46,7 @@ async function refresh() {
   const page = new DOMParser().parseFromString(html, "text/html");
   live.failed = !page.getElementById("now"); // or it is not ours, but a router's sign-in page
   if (!live.failed) {
+    if (page.getElementById("now").dataset.zone !== zone) return location.reload(); // it was renamed, or removed
     Array.from(page.body.children).forEach(replacePart);
     Object.assign(live, { at, unsure: false, chartsAt: charts ? at : live.chartsAt });
     signalIfNew();
@@ -45,8 +56,8 @@ async function refresh() {
 }
 
 onClick(".acknowledge", (button) => {
-  if (elapsed() - live.heardAt < 700) return; // the next alert has only just taken the last one's place
-  live.heardAt = elapsed();
+  if (elapsed() - live.acknowledgedAt < 700) return; // the next alert has only just taken the last one's place
+  live.acknowledgedAt = elapsed();
   attempt(button, byId("failed"), async () => {
     await request("api/acknowledge", {}, { id: button.dataset.id }).catch((error) => {
       if (error.code !== "unknown_alert") throw error; // otherwise it is over already
@@ -59,6 +70,5 @@ onTick((waking) => {
   showAges();
   if (waking || elapsed() > live.dueAt) refresh();
 });
-Object.assign(live, { heard: byId("urgent").dataset.alerts, dueAt: REFRESH_MS });
 showAges();
 if (live.unsure) refresh();

@@ -19,7 +19,8 @@ function elapsed() {
 
 function ago(seconds) {
   const [now, minutes, hours, days] = document.body.dataset.ages.split("|");
-  const [words, each] = seconds < 60 ? [now, 1] : seconds < 7200 ? [minutes, 60] : seconds < 172800 ? [hours, 3600] : [days, 86400];
+  if (seconds < 60) return now;
+  const [words, each] = seconds < 7200 ? [minutes, 60] : seconds < 172800 ? [hours, 3600] : [days, 86400];
   return words.replace("#", Math.floor(seconds / each));
 }
 

@@ -17,7 +17,7 @@ function clearNotices() {
 }
 
 function filledIn() {
-  const field = (name) => (form.elements[name] && form.elements[name].matches(":enabled") && form.elements[name].value) || null;
+  const field = (name) => (form.elements[name].matches(":enabled") && form.elements[name].value) || null;
   const interval = field("harvest_interval_days");
   return {
     id: recordId,

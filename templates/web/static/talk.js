@@ -4,7 +4,7 @@
 const MOST_TURNS = 20, OLD_MS = 600000;
 const ASKERS_FAULT = ["empty_question", "question_too_long", "prompt_too_long", "unknown_zone"];
 const conversation = recall("conversation", "page-" + newId());
-const turns = new Map(); // by id: the element and its HTML, and once the daemon has told them, `running` and `askedAt`
+const turns = new Map(); // by id: the element and its HTML, and what the daemon has said of it since the page loaded
 const talk = { synced: false, polling: false, unsent: {}, speaking: null };
 
 const isRunning = () => Array.from(turns.values()).some((turn) => turn.running);
@@ -29,11 +29,13 @@ function put({ id, html }) {
   return turn;
 }
 
-// `told` is the daemon's list, asked for `at` that time. If it is `whole`, a turn that is not in it will never go on.
-function take(told, at, whole) {
+// `told` is the daemon's list, asked for `at` that time. A turn known before then that is not in it will never go on.
+function take(told, at) {
   const following = isOpen() && isRunning() && hiddenBelow() < 60; // or the reader has scrolled up
-  if (whole) for (const turn of turns.values()) turn.running = turn.running && turn.askedAt > at;
-  for (const each of told) Object.assign(put(each), { running: each.running, askedAt: at - each.age_s * 1000 });
+  for (const turn of turns.values()) turn.running = turn.running && turn.toldAt > at;
+  for (const each of told) {
+    Object.assign(put(each), { running: each.running, askedAt: at - each.age_s * 1000, toldAt: elapsed() });
+  }
   // Another tab may have added turns of its own.
   const kept = new Map(recall("turns", []).map((each) => [each.id, each]));
   for (const { id, html } of told) kept.set(id, { id, html });
@@ -73,7 +75,7 @@ async function poll(whole) {
   try {
     const told = JSON.parse(await request("talk", query));
     talk.synced = true;
-    take(told, at, true);
+    take(told, at);
   } catch (error) {
     if (!live.failed) refresh(); // which says so, if the daemon is out of reach
   }
@@ -87,13 +89,14 @@ function ask(button, question, where) {
     if (!isRetry) talk.unsent = { id: newId(), conversation, question, zone: where };
     const at = elapsed();
     try {
-      take(JSON.parse(await request("talk", {}, talk.unsent)), at, false);
+      take(JSON.parse(await request("talk", {}, talk.unsent)), at);
     } catch (error) {
       if (!ASKERS_FAULT.includes(error.code)) throw error;
       return write(byId("not-sent"), error.message);
     }
     talk.unsent = {};
-    if (byId("question").value === question) remember("draft", (byId("question").value = ""));
+    if (byId("question").value === question) byId("question").value = "";
+    remember("draft", byId("question").value);
     showLatest();
   });
 }
@@ -101,7 +104,8 @@ function ask(button, question, where) {
 // Only a voice of the phone's own, since any other would send the answer to the internet.
 function voiceFor(element) {
   const wanted = element.querySelector(".answer").dataset.lang === "zh" ? /^(zh|cmn)(?!.HK)/ : /^en/;
-  return window.speechSynthesis && speechSynthesis.getVoices().find((voice) => voice.localService && wanted.test(voice.lang));
+  const voices = window.speechSynthesis ? speechSynthesis.getVoices() : [];
+  return voices.find((voice) => voice.localService && wanted.test(voice.lang));
 }
 
 function speak(button) {
@@ -110,17 +114,19 @@ function speak(button) {
   talk.speaking = talk.speaking === element ? null : element;
   const shown = all(".aloud", element).filter((each) => each.offsetHeight);
   const lines = talk.speaking ? shown.map((each) => each.innerText).join("\n").split("\n").filter(Boolean) : [];
-  for (const line of lines) speechSynthesis.speak(Object.assign(new SpeechSynthesisUtterance(line), { voice, lang: voice.lang }));
+  for (const line of lines) {
+    speechSynthesis.speak(Object.assign(new SpeechSynthesisUtterance(line), { voice, lang: voice.lang }));
+  }
   showTurns();
 }
 
 onClick(".common", (button) => ask(button, button.textContent, zone));
-onClick(".again", (button) => ask(button, button.closest("article").querySelector(".question").textContent, button.dataset.zone));
+onClick(".again", (button) => ask(button, button.dataset.question, button.dataset.zone));
 onClick(".speak", speak);
 onClick("#stop", (button) =>
   attempt(button, byId("failed"), async () => {
     const at = elapsed();
-    take(JSON.parse(await request("stop", {}, { conversation })), at, true);
+    take(JSON.parse(await request("stop", {}, { conversation })), at);
   })
 );
 byId("question").addEventListener("input", () => remember("draft", byId("question").value));
