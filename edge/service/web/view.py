@@ -74,6 +74,7 @@ def charts(farm: Farm, zone: Zone | None) -> Iterator[dict[str, Any]]:
             for days, series in ((1, week.between(week.end - 86400, week.end)), (7, week)):
                 about = {"outdoor": place == OUTDOOR, "quantity": quantity, "days": days, "simulated": week.simulated}
                 yield about | {"band": band, "drawn": chart.chart(series, now, band, nights)}
+            del week, series  # or two weeks of minutes would be in memory at once
 
 
 def _records(farm: Farm, zone: Zone | None) -> list[dict[str, Any]] | None:
