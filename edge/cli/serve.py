@@ -11,7 +11,7 @@ def serve() -> None:
     """Run the daemon: answer questions, watch the sensors and raise alerts."""
     from edge.service import memory
 
-    memory.hash_without_openssl()
+    memory.import_less()
     from edge.config.load import load
 
     path = locate(config_file())

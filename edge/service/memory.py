@@ -79,6 +79,3 @@ def _of_glibc(name: str) -> Callable[..., int] | None:
     import ctypes
 
     return getattr(ctypes.CDLL(None), name, None)
-
-
-hash_without_openssl = import_less

@@ -33,7 +33,7 @@ def put(hours: Hours, source: Source, minute: int, value: float) -> None:
         hours[key][minute % 60] = round(value * SCALE)
 
 
-def columns(hours: Iterable[tuple[int, Sequence[int]]]) -> tuple[list[int], list[float]]:
+def columns(hours: Iterable[tuple[int, Sequence[int]]]) -> tuple[Sequence[int], list[float]]:
     """Times and values from (Unix time, minutes) pairs. Where two hold the same minute, the later pair wins."""
     times: list[int] = []
     stored: list[int] = []
@@ -53,7 +53,10 @@ def columns(hours: Iterable[tuple[int, Sequence[int]]]) -> tuple[list[int], list
         latest = dict(zip(times, stored, strict=True))
         times = sorted(latest)
         stored = [latest[at] for at in times]
-    return times, [value / SCALE for value in stored]
+    values = [value / SCALE for value in stored]
+    if times and times[-1] - times[0] == 60 * (len(times) - 1):  # no gap, as is usual, and then a range takes no memory
+        return range(times[0], times[-1] + 1, 60), values
+    return times, values
 
 
 def runs(connection: sqlite3.Connection) -> list[Run]:
