@@ -31,6 +31,7 @@ _RETRY_S = (0.25, 5.0)
 _STUCK_AFTER_S = 120  # longer than a name look-up and a connection can take to time out
 _FLUSH_WITHIN_S = 8  # on a full disk, a question that is not answered before we stop is lost
 _STOP_WITHIN_S = 3
+_HANDLES_WITHIN_S = 1
 _HEAD_START_S = 2
 _MARK_EVERY_S = 2.0
 _HANGS_UP_WITHIN_S = 5  # of a packet that it will not take
@@ -71,6 +72,7 @@ class Link:
         self._unacknowledged: dict[int, _Sent] = {}
         self._size = SizeGuess()
         self._receiving = True
+        self._handling = threading.Lock()
         self._receipts: Receipts | None = None  # those of the message being handled
         self._stopping = False
         self._probed_at: float | None = None  # when the oldest unanswered probe was sent
@@ -112,8 +114,10 @@ class Link:
         return self._receipts.hold()
 
     def stop_receiving(self) -> None:
-        """Later messages stay with the broker. The handler of each that was acknowledged has already returned."""
+        """Later messages stay with the broker. It waits for a handler under way, so that what that posts is done."""
         self._receiving = False
+        if self._handling.acquire(timeout=_HANDLES_WITHIN_S):
+            self._handling.release()
 
     def stop(self) -> None:
         self.post(setattr, self, "_stopping", True)
@@ -200,7 +204,12 @@ class Link:
     def _prepare(self, client: Client) -> None:
         client.manual_ack_set(True)
         receipts = Receipts(client)
-        client.on_message = lambda _c, _u, message: self._receive(receipts, message)
+
+        def received(_client: Client, _userdata: object, message: MQTTMessage) -> None:
+            with self._handling:
+                self._receive(receipts, message)
+
+        client.on_message = received
         client.on_subscribe = lambda c, _u, mid, reasons, _p: self.post(self._subscribed, c, mid, reasons)
         client.on_publish = lambda c, _u, mid, reason, _p: self.post(self._acknowledged, c, mid, reason)
         self._marks = marks = deque[float]()
