@@ -87,7 +87,7 @@ class Series:
     def packed(self) -> "Series":
         """The same in a fifth of the memory, and a little slower to read. For times in whole seconds."""
         packed = [Series((), self.start, self.end, simulated=self.simulated) for _ in range(1 + len(self._parts))]
-        times = array("q", map(int, self.times))
+        times = self.times if isinstance(self.times, range) else array("q", map(int, self.times))
         for new, old in zip(packed, (self, *self._parts), strict=True):
             new.times = times if len(old) == len(self) else array("q", map(int, old.times))
             new.values = array("d", old.values)
