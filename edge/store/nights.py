@@ -28,14 +28,21 @@ class Nights:
     def __init__(self, series: Callable[[str, Quantity, float, float], Series]) -> None:
         self._series = series
         self._zones: dict[str, _Learned] = {}
+        self._first_looks: dict[tuple[str, int], dict[int, Night | None]] = {}  # under way, so that threads share one
+        # Set by one who will `learn` every zone, so that the alerts need not. It is the chance to pause a first look.
+        self.between_nights: Callable[[], None] | None = None
 
     def forget(self) -> None:
         """For when the past itself has changed."""
-        self._zones = {}
+        self._zones, self._first_looks = {}, {}
 
     def knows(self, zone: str) -> bool:
-        """If not, `low` must first read all its nights, which takes as long as some ten verdicts."""
+        """If not, `low` must first read all its nights, which takes as long as some thirty verdicts."""
         return zone in self._zones
+
+    def learn(self, zone: str, sun: Sun, site: Place | None) -> None:
+        zones, tonight = self._zones, sun.night_ahead[0]
+        zones.setdefault(zone, _Learned(tonight, self._before(tonight, zone, sun, site, None)))
 
     def low(self, zone: str, readings: Sequence[Reading], sun: Sun, site: Place | None) -> NightLow | None:
         """None with no trusted temperature, or no night on record. A simulated night is no guide to a real one."""
@@ -53,7 +60,7 @@ class Nights:
         zones = self._zones
         learned = zones.get(zone)
         if learned is None or learned.tonight != tonight:
-            learned = _Learned(tonight, self._before(tonight, zone, sun, site, learned.nights if learned else {}))
+            learned = _Learned(tonight, self._before(tonight, zone, sun, site, learned.nights if learned else None))
         if learned.fitted_for != (slot, simulated):
             nights = [night for night in learned.nights.values() if simulated or not night.simulated]
             learned = learned._replace(fitted_for=(slot, simulated), cooling=Cooling(nights, slot) if nights else None)
@@ -75,13 +82,17 @@ class Nights:
         return low
 
     def _before(
-        self, tonight: int, zone: str, sun: Sun, site: Place | None, known: dict[int, Night]
+        self, tonight: int, zone: str, sun: Sun, site: Place | None, known: dict[int, Night] | None
     ) -> dict[int, Night]:
-        days = range(tonight - MOST_NIGHTS, tonight)
-        nights = (
-            (day, known.get(day) or self._read(zone, sun.noon - (sun.day - day) * DAY_S, sun, site)) for day in days
-        )
-        return {day: night for day, night in nights if night}
+        days, first_looks = range(tonight - MOST_NIGHTS, tonight), self._first_looks
+        nights: dict[int, Night | None] = first_looks.setdefault((zone, tonight), {}) if known is None else {**known}
+        for day in days:
+            if day not in nights:
+                nights[day] = self._read(zone, sun.noon - (sun.day - day) * DAY_S, sun, site)
+                if known is None and self.between_nights:
+                    self.between_nights()
+        first_looks.pop((zone, tonight), None)
+        return {day: night for day in days if (night := nights[day])}
 
     def _read(self, zone: str, noon: float, today: Sun, site: Place | None) -> Night | None:
         before, after = (sun_at(datetime.fromtimestamp(at, today.now.tzinfo), site) for at in (noon, noon + DAY_S))
