@@ -1,7 +1,5 @@
 """`agri-edge backup`."""
 
-from pathlib import Path
-
 import click
 
 from edge.cli.common import archive_path, config_path
@@ -10,8 +8,8 @@ from edge.tools.backup import back_up
 
 
 @click.command()
-@click.argument("file", required=False, type=click.Path(path_type=Path))
-def backup(file: Path | None) -> None:
+@click.argument("file", required=False, type=click.Path())
+def backup(file: str | None) -> None:
     """Write the history, records, logbook and config to one file, while the daemon runs.
 
     FILE may be a folder. Default: this one.

@@ -54,11 +54,11 @@ def config_path() -> Path:
     return locate(config_file()) or (paths.SYSTEM_CONFIG if os.geteuid() == 0 else paths.user_config())
 
 
-def archive_path(given: Path | None, kind: str) -> Path:
+def archive_path(given: str | None, kind: str) -> Path:
     """In a folder, it is named by the time."""
-    given = given or Path()
-    is_folder = os.path.isdir(given)  # noqa: PTH112 - unlike Path.is_dir, it does not raise on a closed folder
-    return given / time.strftime(f"agri-edge-{kind}-%Y%m%d-%H%M%S.zip") if is_folder else given
+    given = given or "./"
+    is_folder = given.endswith("/") or os.path.isdir(given)  # noqa: PTH112 - Path's raises on a closed folder
+    return Path(given, time.strftime(f"agri-edge-{kind}-%Y%m%d-%H%M%S.zip") if is_folder else "")
 
 
 def pass_config(command: Callable[..., None]) -> Callable[..., None]:

@@ -1,7 +1,6 @@
 """`agri-edge support`."""
 
 import logging
-from pathlib import Path
 
 import click
 
@@ -10,8 +9,8 @@ from edge.tools.support import write_bundle
 
 
 @click.command()
-@click.argument("file", required=False, type=click.Path(path_type=Path))
-def support(file: Path | None) -> None:
+@click.argument("file", required=False, type=click.Path())
+def support(file: str | None) -> None:
     """Write the versions, the doctor's findings, the config and the recent logs to one file, with no secret in it.
 
     FILE may be a folder. Default: this one.

@@ -73,6 +73,7 @@ class Recorder:
             raise UsageError("bad_request", "harvest_interval_days: only a spraying has one. Leave it out.")
         at = _when(new, now)
         details = new.model_dump(include={"id", "product", "note", "harvest_interval_days"})
+        details["dated"] = bool(at and new.at)
         record = self._records.add(zone, new.activity, at or now, noted_at=now, message=message, **details)
         asked = zone, new.activity, new.product, new.harvest_interval_days
         if (record.zone, record.activity, record.product, record.harvest_interval_days) != asked:

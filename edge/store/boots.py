@@ -18,6 +18,7 @@ from edge.store import tables
 from sensors import clock
 
 STEP_S = 60.0  # a smaller change of the clock moves nothing
+DATED = 0  # as a new row's boot: its time came from another clock, and never moves. It is stored as minus the boot
 _SLACK_S = 3600.0  # a board with no clock battery starts from the time that it last saved, up to this long before
 
 
@@ -61,7 +62,8 @@ def install(connection: sqlite3.Connection, now: Moment) -> None:
     for table in tables.having(connection, "at", "boot"):
         connection.execute(
             f"CREATE TEMP TRIGGER boot_{table} AFTER INSERT ON {table} "
-            f"BEGIN UPDATE {table} SET boot = {_number(now)} WHERE rowid = new.rowid; END"
+            f"BEGIN UPDATE {table} SET boot = iif(new.boot = {DATED}, -1, 1) * {_number(now)} "
+            "WHERE rowid = new.rowid; END"
         )
 
 
@@ -90,13 +92,15 @@ class Ages:
     def __init__(self, newest_first: Sequence[Boot], now: Moment) -> None:
         self._now_s, self._all_s = now.unix_s, 0.0
         self._as_if_now_s: dict[int | None, float] = {}  # what each boot's clock would read, had the board never rested
+        self._since_s: dict[int | None, float] = {}
         for boot in newest_first:
+            self._since_s[-boot.id] = self._all_s
             self._as_if_now_s[boot.id] = boot.origin_s + boot.last_s + self._all_s
             self._all_s += boot.last_s - boot.first_s
 
     def sure_age_s(self, boot: int | None, at: float) -> float:
         """A row from the first release has no boot, and is older than all of them."""
-        lived_s = self._as_if_now_s[boot] - at if boot in self._as_if_now_s else self._all_s
+        lived_s = self._as_if_now_s[boot] - at if boot in self._as_if_now_s else self._since_s.get(boot, self._all_s)
         return min(lived_s, self._now_s - at) if clock.is_set(self._now_s) else lived_s
 
 
@@ -108,8 +112,7 @@ def _moves(newest_first: Sequence[Boot], now: Moment) -> Iterator[tuple[Boot, fl
     """
     earlier = [boot for boot in newest_first if boot.id != _number(now)]
     credible = _credible_origins(earlier, now.unix_s)
-    # Against two boots that agree, it is the present clock that is wrong.
-    is_behind = not clock.is_set(now.unix_s) or sum(_is_to_come(boot, now.unix_s) for boot in earlier[:2]) == 2
+    is_behind = _is_behind(earlier, now.unix_s)
     next_origin_s = now.origin_s
     for boot in newest_first:
         if boot.id == _number(now):
@@ -119,6 +122,13 @@ def _moves(newest_first: Sequence[Boot], now: Moment) -> Iterator[tuple[Boot, fl
         if abs(origin_s - boot.origin_s) > STEP_S:
             yield boot, origin_s
         next_origin_s = origin_s
+
+
+def _is_behind(newest_first: Sequence[Boot], now_s: float) -> bool:
+    """Against the last two boots, and most of the board's life, it is the present clock that is wrong."""
+    to_come = [_is_to_come(boot, now_s) for boot in newest_first]
+    lead_s = sum((boot.last_s - boot.first_s) * (1 if _is_to_come(boot, now_s) else -1) for boot in newest_first)
+    return not clock.is_set(now_s) or (to_come[:2] == [True, True] and lead_s >= 0)
 
 
 def _credible_origins(newest_first: Sequence[Boot], now_s: float) -> dict[int, float]:

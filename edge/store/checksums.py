@@ -1,7 +1,7 @@
 """SQLite does not notice a changed byte inside a row, so each table with a `checksum` column is checked here.
 
 Write to TABLE as usual, and triggers fill the checksum in. Read from the view `intact_TABLE`, which leaves out every
-row that no longer matches. A row that another program added has no checksum, and is taken as it is.
+row that no longer matches. A row with no checksum, as another program would add it, need only have the right types.
 """
 
 import sqlite3
@@ -9,6 +9,8 @@ import zlib
 from collections.abc import Callable, Iterable, Sequence
 
 from edge.store import tables
+
+_NUMBER, _BYTES = (int, float), (str, bytes)
 
 
 def checksum(*values: object) -> int:
@@ -18,19 +20,22 @@ def checksum(*values: object) -> int:
 def install(connection: sqlite3.Connection, on_damage: Callable[[str, int], None]) -> None:
     """For this connection only. `on_damage` gets the table and rowid of each row that a view leaves out."""
 
-    def intact(table: str, rowid: int, stored: object, *values: object) -> bool:
-        if not (matches := stored in (None, checksum(*values))):
+    sealed = _sealed(connection)
+    judges = {table: judge(connection, table, [*names, "checksum"]) for table, names in sealed.items()}
+
+    def intact(table: str, rowid: int, *row: object) -> bool:
+        if not (is_intact := judges[table](row)):
             on_damage(table, rowid)
-        return matches
+        return is_intact
 
     connection.create_function("checksum", -1, checksum)
     connection.create_function("intact", -1, intact)
-    for table, names in _sealed(connection).items():
+    for table, names in sealed.items():
         listed, seal = ", ".join(names), f"UPDATE {table} SET checksum = checksum({_values(names)})"
         # The row is looked up anew. Else, given `WHERE zone = ?`, SQLite hands `intact` that value and not the row's.
         connection.executescript(f"""
             CREATE TEMP VIEW intact_{table} AS SELECT {listed}, rowid AS rowid FROM {table} AS found WHERE (
-                SELECT intact('{table}', rowid, checksum, {_values(names)}) FROM {table} WHERE rowid = found.rowid);
+                SELECT intact('{table}', rowid, {_values(names)}, checksum) FROM {table} WHERE rowid = found.rowid);
             CREATE TEMP TRIGGER seal_{table} AFTER INSERT ON {table} BEGIN {seal} WHERE rowid = new.rowid; END;
             CREATE TEMP TRIGGER reseal_{table} AFTER UPDATE OF {listed} ON {table}
                 WHEN old.checksum IS NULL OR old.checksum = checksum({_values(f"old.{name}" for name in names)})
@@ -45,11 +50,20 @@ def seal_all(connection: sqlite3.Connection) -> None:
         connection.execute(f"UPDATE {table} SET checksum = checksum({_values(names)}) WHERE checksum IS NULL")
 
 
-def is_intact(names: Sequence[str], row: Sequence[object]) -> bool:
-    if len(row) != len(names):
-        return False
-    values = dict(zip(names, row, strict=True))
-    return values.pop("checksum", None) in (None, checksum(*values.values()))
+def judge(connection: sqlite3.Connection, table: str, names: Sequence[str]) -> Callable[[Sequence[object]], bool]:
+    """What says whether a row with these columns is intact."""
+    required = tables.required(connection, table).items()
+    types = [(names.index(name), _BYTES if kind in ("TEXT", "BLOB") else _NUMBER) for name, kind in required]
+    at = names.index("checksum") if "checksum" in names else None
+
+    def is_intact(row: Sequence[object]) -> bool:
+        if len(row) != len(names):
+            return False
+        if at is None or row[at] is None:
+            return all(isinstance(row[index], kinds) for index, kinds in types)
+        return row[at] == checksum(*row[:at], *row[at + 1 :])
+
+    return is_intact
 
 
 def _sealed(connection: sqlite3.Connection) -> dict[str, list[str]]:

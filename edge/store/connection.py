@@ -57,6 +57,16 @@ def version(connection: sqlite3.Connection) -> int:
     return int(connection.execute("PRAGMA user_version").fetchone()[0])
 
 
+def version_by_tables(connection: sqlite3.Connection) -> int:
+    """For a damaged file, whose header may be wrong."""
+    found = tables.columns(connection)
+
+    def likeness(candidate: int) -> tuple[int, int]:
+        return sum(found.get(table) == names for table, names in _tables_of(candidate).items()), candidate
+
+    return max(range(1, len(MIGRATIONS) + 1), key=likeness)
+
+
 def migrate(connection: sqlite3.Connection, to_version: int) -> None:
     # The version is asked for under the lock, since another process may have got here first.
     for statements in MIGRATIONS[version(connection) : to_version]:
@@ -72,8 +82,8 @@ def migrate(connection: sqlite3.Connection, to_version: int) -> None:
 
 
 def is_corruption(error: BaseException) -> bool:
-    # Every other SQLite failure is a subclass, and Python 3.10 has no error code to ask for.
-    return type(error) is sqlite3.DatabaseError
+    # Other SQLite failures are subclasses, and Python 3.10 has no error code to ask for.
+    return type(error) is sqlite3.DatabaseError or str(error) == "unsupported file format"
 
 
 def rows_until_damage(connection: sqlite3.Connection, query: str, *parameters: object) -> Iterator[Any]:
@@ -97,7 +107,8 @@ def _has_tables(connection: sqlite3.Connection, of_version: int) -> bool:
     found = tables.columns(connection)
     if version(connection) != of_version:  # another process has just migrated it
         return True
-    return all(found.get(table) == names for table, names in _tables_of(of_version).items())
+    expected = _tables_of(of_version)
+    return all(found.get(table) == expected.get(table) for table in _tables_of(len(MIGRATIONS)).keys() | expected)
 
 
 @cache

@@ -28,7 +28,8 @@ FILE_NAME = "agri-edge.db"
 _WAIT_S, _PATIENT_WAIT_S = 0.1, 5.0  # for another program's lock
 _NOTE_UPTIME_EVERY_S = 60.0
 _TRY_WRITING_EVERY_S = 600.0
-_COMPARE_COPIES_EVERY_S = 86400.0
+_INSPECT_EVERY_S = 3600.0
+_SMALL_TABLES = (*KEPT_TWICE, "boots", "losses", "alerts_open", "alerts_outbox", "alerts_mutes")
 
 Mend = Callable[[sqlite3.Connection], object]
 
@@ -47,7 +48,9 @@ class Database:
         self._to_mend: dict[Hashable, tuple[Loss, Mend | None]] = {}
         self._losses: list[Loss] | None = None
         self._failing_since: float | None = None
-        self._tried_at, self._compared_at = time.monotonic(), -math.inf
+        self._tried_at = time.monotonic()
+        self._inspected_at: dict[str, float] = {}
+        self._mended: set[Hashable] = set()
 
     def query(self, sql: str, parameters: Sequence[object] = (), *, patient: bool = False) -> list[Any]:
         """If the file turns out to be damaged, a `patient` query waits until it is mended."""
@@ -56,7 +59,7 @@ class Database:
 
     @contextmanager
     def transaction(self, *, patient: bool = False) -> Iterator[sqlite3.Connection]:
-        """All or nothing, and on the disk when the block ends."""
+        """All or nothing, and on the disk when the block ends. `patient` is for a write that a person asked for."""
         self._tried_at = time.monotonic()
         try:
             with self._begun(patient) as connection:
@@ -68,6 +71,8 @@ class Database:
             self._failing_since = self._failing_since or self._tried_at
             raise
         self._failing_since = None
+        if patient:
+            self._file.fold_log()
         if is_due:
             self._dated, self._noted_at, self.dates_are_right = now, now.uptime_s, True
 
@@ -92,11 +97,19 @@ class Database:
     def tend(self) -> None:
         """For a daemon to call every few seconds, so that no fault has to wait for the next write to be seen to."""
         self._keep_dates_right()
-        if time.monotonic() - self._compared_at >= _COMPARE_COPIES_EVERY_S:
-            self._compare_copies()
+        for table in _SMALL_TABLES:
+            self.inspect(table, _INSPECT_EVERY_S)
         if self._to_mend or self._file.has_moved() or time.monotonic() - self._tried_at >= _TRY_WRITING_EVERY_S:
             self._mend()
         self._losses = None
+
+    def inspect(self, table: str, every_s: float) -> None:
+        """Unless that was done lately. Damage to an index, or to a page's count of rows, hides rows with no error."""
+        if time.monotonic() - self._inspected_at.get(table, -math.inf) >= every_s:
+            with suppress(StoreError):
+                if (found := self.query(f"PRAGMA integrity_check({table})")) != [("ok",)]:
+                    self._file.salvage(found[0][0])
+                self._inspected_at[table] = time.monotonic()
 
     def close(self) -> None:
         self._file.finish_repair()
@@ -126,7 +139,7 @@ class Database:
         connection.create_function("sure_age_s", 2, lambda boot, at: self._ages.sure_age_s(boot, at))
 
     def _row_is_damaged(self, table: str, rowid: int) -> None:
-        if table in KEPT_TWICE and self.path:
+        if self.path and (table in KEPT_TWICE or (table, rowid) in self._mended):  # or dropping it did not work
             self._file.salvage(f"a row of {table} does not match its checksum")
             return
         delete = f"DELETE FROM {table} WHERE rowid = ?1 AND NOT EXISTS (SELECT 1 FROM intact_{table} WHERE rowid = ?1)"
@@ -135,16 +148,9 @@ class Database:
 
     def _replaced(self, found: Sequence[Loss]) -> None:
         self._dated = None
+        self._mended.clear()
         for loss in found:
             self.report(loss, loss)
-
-    def _compare_copies(self) -> None:
-        """A damaged index hides rows without any error, and a damaged copy must be renewed before it is needed."""
-        self._compared_at = time.monotonic()
-        for table in KEPT_TWICE:
-            with suppress(StoreError):
-                if (found := self.query(f"PRAGMA integrity_check({table})")) != [("ok",)]:
-                    self._file.salvage(found[0][0])
 
     def _mend(self) -> None:
         damage = dict(self._to_mend)
@@ -157,6 +163,7 @@ class Database:
             self._losses = None
             for key in damage:
                 self._to_mend.pop(key, None)
+                self._mended.add(key)
 
     def _clock_has_moved(self, now: Moment) -> bool:
         return self._dated is None or abs(now.origin_s - self._dated.origin_s) > boots.STEP_S

@@ -80,6 +80,11 @@ class StoreFile:
         if self.has_moved():
             self._see_that_it_is_there(patient)
 
+    def fold_log(self) -> None:
+        """After a crash, SQLite silently drops all of its write-ahead log that follows a damaged byte."""
+        with self._writing, suppress(StoreError), self._failures_explained():
+            self._opened().writer.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
     def has_moved(self) -> bool:
         return (opened := self._open) is not None and opened.inodes != self._inodes()
 

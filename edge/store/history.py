@@ -91,18 +91,26 @@ class History:
                 if reading.status == "ok" and reading.value is not None:
                     hours.put(self._unwritten, source, minute, reading.value)
             if is_due := self._monotonic() >= self._flush_at:
-                self.flush(patient=False)
+                self._write()
         if is_due and self._run.id is not None:
             self._scrub()
 
-    def flush(self, *, patient: bool = True) -> None:
+    def flush(self) -> None:
+        self._write()
+        if self._failing:
+            with suppress(StoreError):
+                with self._database.transaction(patient=True):  # waits for another program, with our lock released
+                    pass
+                self._write()
+
+    def _write(self) -> None:
         with self._lock:
             self._follow_clock(self._wall())
             if self._run is None or (self._run.id is None and not self._unwritten):
                 return
             self._flush_at = self._monotonic() + FLUSH_EVERY_S
             try:
-                with self._database.transaction(patient=patient) as connection:
+                with self._database.transaction() as connection:
                     run = self._identified(self._run, connection)
                     hours.write(connection, run._replace(origin_min=self._best_origin_min), self._unwritten)
                     hours.prune(connection, self._keep_days)
@@ -191,7 +199,7 @@ class History:
         with suppress(StoreError), self._database.transaction() as connection:
             self._scrubbed_to, damaged = hours.scrub(connection, self._scrubbed_to)
             runs = {run.id: run for run in hours.runs(connection)} if damaged else {}
-            for key in (key for key in damaged if key[0] in runs):
+            for key in damaged:
                 self._database.report(key, _gap(runs[key[0]], key))
 
     def _follow_clock(self, now: float) -> None:

@@ -83,14 +83,14 @@ def write(connection: sqlite3.Connection, run: Run, hours: Hours) -> None:
         connection.execute("REPLACE INTO history_hours VALUES (?, ?, ?, ?)", (*key, pack(key, minutes)))
 
 
-def mend(connection: sqlite3.Connection, key: Key, quantity: Quantity) -> bool:
-    """Write the row again with all that is sound in it, and a checksum. Whether it was whole."""
+def mend(connection: sqlite3.Connection, key: Key, quantity: Quantity) -> bool | None:
+    """Write the row again with all that is sound in it, and a checksum. Whether it was whole; None if it is gone."""
     found = connection.execute("SELECT minutes FROM history_hours WHERE (run, hour, source) = (?, ?, ?)", key)
     for (packed,) in found.fetchall():
         minutes, is_whole = unpack(key, quantity, packed)
         connection.execute("REPLACE INTO history_hours VALUES (?, ?, ?, ?)", (*key, pack(key, minutes)))
         return is_whole
-    return True
+    return None
 
 
 def scrub(connection: sqlite3.Connection, after: Key) -> tuple[Key, list[Key]]:
@@ -105,10 +105,18 @@ def scrub(connection: sqlite3.Connection, after: Key) -> tuple[Key, list[Key]]:
     )
     last, unsealed = START, []
     for *key, packed in rows:
+        if not all(isinstance(part, int) for part in key) or tuple(key) <= last:
+            raise sqlite3.DatabaseError("the history's keys are out of order")
         if not is_sealed(last := tuple(key), packed):
             unsealed.append(last)
     quantities = dict(connection.execute("SELECT id, quantity FROM intact_history_sources")) if unsealed else {}
-    return last, [key for key in unsealed if key[2] in quantities and not mend(connection, key, quantities[key[2]])]
+    stored = {run.id for run in runs(connection)} if unsealed else set()
+    whole = {
+        key: mend(connection, key, quantities[key[2]]) for key in unsealed if key[0] in stored and key[2] in quantities
+    }
+    if any(whole.get(key) is None for key in unsealed):
+        raise sqlite3.DatabaseError("a key of the history has changed")
+    return last, [key for key in unsealed if not whole[key]]
 
 
 def prune(connection: sqlite3.Connection, keep_days: int) -> None:

@@ -23,6 +23,7 @@ _KEPT_IN = {
     "question": "questions",
     "turns": "questions",
 }
+KINDS = (EVERYTHING, *dict.fromkeys(_KEPT_IN.values()))
 
 
 class Loss(NamedTuple):

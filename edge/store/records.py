@@ -7,7 +7,7 @@ from typing import Any
 
 from edge.agronomy.records import ACTIVITIES, LONGEST_INTERVAL_DAYS, UNKNOWN_INTERVAL_DAYS, Activity, Record
 from edge.exchange import new_id
-from edge.store import losses
+from edge.store import boots, losses
 from edge.store.database import Database
 
 _DAY_S = 86400
@@ -54,8 +54,12 @@ class Records:
         harvest_interval_days: float | None = None,
         noted_at: datetime | None = None,
         message: str | None = None,
+        dated: bool = False,
     ) -> Record:
-        """If there is one with this id already, that is returned and nothing is added."""
+        """If there is one with this id already, that is returned and nothing is added.
+
+        `dated` says that `at` came from another clock, so that setting ours must not move it.
+        """
         key, noted_after_s = id or new_id(), (noted_at or at).timestamp() - at.timestamp()
         values = key, zone, activity, at.timestamp(), product, note, harvest_interval_days, None, noted_after_s, message
         find = f"SELECT {_COLUMNS} FROM intact_records WHERE key = ?"
@@ -63,7 +67,8 @@ class Records:
             if first := connection.execute(find, (key,)).fetchone():
                 return _record(first, at)
             connection.execute(  # in the place of a damaged one, if need be
-                f"INSERT OR REPLACE INTO records ({_COLUMNS}, noted_after_s, message) VALUES (?{', ?' * 9})", values
+                f"INSERT OR REPLACE INTO records ({_COLUMNS}, noted_after_s, message, boot) VALUES (?{', ?' * 10})",
+                (*values, boots.DATED if dated else None),
             )
             record = _record(connection.execute(find, (key,)).fetchone(), at)
         self._changed(zone)
@@ -123,6 +128,7 @@ class Records:
 
     def sprayings(self, zone: str, now: datetime) -> list[Record]:
         """All that may bear on picking, newest first. A wrong clock must not hide one, so the future's are here too."""
+        self._database.inspect("records", every_s=60)
         return self.newest(now, zone=zone, activity="spraying", since=now.timestamp() - _LOOK_BACK_S)
 
     def are_misdated(self, zone: str, now: datetime) -> bool:

@@ -6,15 +6,15 @@ SQLite stops at the first bad page of a table, so the reading is taken up again 
 import errno
 import shutil
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 from edge.store import checksums, losses, salvage_history, tables
-from edge.store.connection import connect, migrate, rows_until_damage, version
+from edge.store.connection import connect, migrate, rows_until_damage, version_by_tables
 from edge.store.losses import Loss
-from edge.store.schema import KEPT_TWICE, MIGRATIONS
+from edge.store.schema import KEPT_TWICE
 
 _LAST_ROWID = 2**40
 
@@ -28,7 +28,7 @@ def salvage(damaged: Path, new: Path) -> list[Loss]:
         source.execute("PRAGMA writable_schema = ON")  # overlooks a damaged definition, and a file that is cut short
         if None in rows_until_damage(source, "SELECT 1 FROM sqlite_master LIMIT 1"):
             return [Loss(losses.EVERYTHING, "Nothing in it could be read.")]
-        migrate(target, found if (found := version(source)) in range(1, len(MIGRATIONS)) else len(MIGRATIONS))
+        migrate(target, version_by_tables(source))
         lost = [
             losses.in_table(table, "some rows could not be read.")
             for table, names in tables.columns(target).items()
@@ -39,31 +39,35 @@ def salvage(damaged: Path, new: Path) -> list[Loss]:
 
 
 def _copy_table(source: sqlite3.Connection, target: sqlite3.Connection, table: str, names: Sequence[str]) -> bool:
-    """Whether it is whole."""
+    """Whether it is whole. Damage can hide rows with no error, so a second copy is always read too."""
     insert = f"INSERT OR IGNORE INTO {table} VALUES ({', '.join('?' * len(names))})"
-    readings = [_by_rowid(source, table, names)]
-    if table in KEPT_TWICE and "checksum" in names:
-        readings.append(rows_until_damage(source, f"SELECT * FROM {table} INDEXED BY {table}_copy"))
-    for rows in readings:
-        is_whole = True
+    is_intact = checksums.judge(target, table, names)
+
+    def copied(rows: Iterator[Any]) -> int | None:
+        """How many, or None if any was damaged."""
+        count, is_whole = 0, True
         for row in rows:
-            if row is not None and checksums.is_intact(names, row):
+            if row is not None and is_intact(row):
                 target.execute(insert, row)
+                count += 1
             else:
                 is_whole = False
-        if is_whole:
-            return True
-    return False
+        return count if is_whole else None
+
+    counts = [copied(_by_rowid(source, table, is_intact))]
+    if table in KEPT_TWICE and "checksum" in names:
+        counts.append(copied(rows_until_damage(source, f"SELECT * FROM {table} INDEXED BY {table}_copy")))
+    return target.execute(f"SELECT count(*) FROM {table}").fetchone()[0] in counts
 
 
-def _by_rowid(source: sqlite3.Connection, table: str, names: Sequence[str]) -> Iterator[Any]:
+def _by_rowid(source: sqlite3.Connection, table: str, is_intact: Callable[[Sequence[object]], bool]) -> Iterator[Any]:
     """In order, with None for damage. Over damage the steps lengthen, and beyond it they go back and start short."""
     query = f"SELECT rowid, * FROM {table} NOT INDEXED WHERE rowid > ? ORDER BY rowid LIMIT 1"
     after, skipped = -1, 0
     while after < _LAST_ROWID:
         leap = skipped // 16
         rows = list(rows_until_damage(source, query, after + leap))
-        if rows and not (rows[0] and rows[0][0] > after and checksums.is_intact(names, rows[0][1:])):
+        if rows and not (rows[0] and rows[0][0] > after and is_intact(rows[0][1:])):
             yield None
             after, skipped = after + leap + 1, skipped + leap + 1
         elif leap:

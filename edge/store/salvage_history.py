@@ -4,10 +4,11 @@ Its table is most of the file, and one page in fifteen is the only way to hundre
 longer reach is read from the pages themselves, by https://www.sqlite.org/fileformat.html.
 """
 
+import operator
 import re
 import sqlite3
 import struct
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -22,6 +23,8 @@ _LAYOUTS = {0x0A: (8, 2), 0x02: (12, 6)}
 # A record of three integers and a blob of 240 or 244 bytes.
 _RECORD_HEADER = re.compile(rb"\x06([\x01-\x04\x08\x09]{3})\x83([\x6c\x74])")
 _CONSTANTS = {8: 0, 9: 1}  # the types that take no bytes; the others take as many as their number
+_INSERT = """INSERT OR IGNORE INTO history_hours VALUES (?1, ?2, ?3, ?4)
+    ON CONFLICT (run, hour, source) DO UPDATE SET minutes = ?4 WHERE ?5 AND minutes != ?4"""
 
 
 def copy(source: sqlite3.Connection, target: sqlite3.Connection, damaged: Path) -> list[Loss]:
@@ -30,28 +33,30 @@ def copy(source: sqlite3.Connection, target: sqlite3.Connection, damaged: Path) 
     sources = {source_id for (source_id,) in target.execute("SELECT id FROM history_sources")}
     spans = {run.id: range(run.first_min // 60, run.last_min // 60 + 1) for run in runs.values()}
 
-    def keep(rows: Iterable[Any]) -> tuple[bool, Any]:
-        """Whether the rows came to their end, and the key of the last that was kept."""
+    def keep(row: Any) -> bool:
+        if is_ours := bool(row) and row[1] in spans.get(row[0], ()) and row[2] in sources:
+            # A row whose key has changed must not keep out the one that the key belongs to.
+            target.execute(_INSERT, (*row, is_sealed(row[:3], row[3])))
+        return is_ours
+
+    def keep_in_order(order: str, follows: Callable[[Any, Any], bool]) -> tuple[bool, Any]:
+        """Whether the rows came to their end, and the key of the last that was in its place."""
         last = None
-        for row in rows:
-            if row is None:
+        for row in rows_until_damage(source, f"SELECT run, hour, source, minutes FROM history_hours ORDER BY {order}"):
+            if not keep(row) or (last and not follows(row[:3], last)):
                 return False, last
-            if row[1] in spans.get(row[0], ()) and row[2] in sources:
-                target.execute("INSERT OR IGNORE INTO history_hours VALUES (?, ?, ?, ?)", row)
-                last = row[:3]
+            last = row[:3]
         return True, last
 
-    select = "SELECT run, hour, source, minutes FROM history_hours ORDER BY"
-    is_whole, before = keep(rows_until_damage(source, f"{select} run, hour, source"))
+    is_whole, before = keep_in_order("run, hour, source", operator.gt)
     if is_whole:
         return []
-    _, after = keep(rows_until_damage(source, f"{select} run DESC, hour DESC, source DESC"))
-    found = _in_pages(damaged, source.execute("PRAGMA page_size").fetchone()[0])
+    _, after = keep_in_order("run DESC, hour DESC, source DESC", operator.lt)
+    for row in _in_pages(damaged, source.execute("PRAGMA page_size").fetchone()[0]):
+        keep(row)
     loss = Loss(HISTORY, "history_hours: some rows could not be read.")
     if not (before and after and before < after):
-        keep(found)
         return [loss]
-    keep(row for row in found if before < row[:3] < after)
     first_at, last_at = sorted(runs[run].unix_s(hour) for run, hour, _ in (before, after))
     return [loss._replace(first_at=first_at, last_at=last_at + 3599)]
 

@@ -1,8 +1,7 @@
 """A copy of the database as it stood at one moment, taken while others write to it, and putting one back."""
 
 import sqlite3
-import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -13,8 +12,6 @@ from edge.store.database import Database
 from edge.store.file import put_in_place
 from edge.store.losses import Loss
 from edge.store.salvage import salvage
-
-_FRESH_S = 3600.0  # little can have been done on the farm since a backup this young
 
 
 def take(path: Path, copy: Path) -> list[Loss]:
@@ -47,13 +44,13 @@ def count_records(path: Path) -> int:
         return sum(row is not None for row in rows_until_damage(connection, "SELECT 1 FROM records"))
 
 
-def put_back(copy: Path, path: Path, taken_at: float) -> Path | None:
+def put_back(copy: Path, path: Path, lost: Sequence[Loss]) -> Path | None:
     """For whoever has the sole use of the state. Returns the name under which the old file is kept."""
     with _failures_explained(path):
         aside = put_in_place(copy, path, "before-restore")
-    if time.time() - taken_at > _FRESH_S:
-        with closing(Database(path.parent)) as database, database.transaction(patient=True) as connection:
-            losses.add(connection, Loss(losses.RESTORED, "It was restored from a backup.", taken_at))
+    with closing(Database(path.parent)) as database, database.transaction(patient=True) as connection:
+        for loss in lost:
+            losses.add(connection, loss)
     return aside
 
 

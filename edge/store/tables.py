@@ -14,6 +14,11 @@ def columns(connection: sqlite3.Connection) -> dict[str, list[str]]:
     return found
 
 
+def required(connection: sqlite3.Connection, table: str) -> dict[str, str]:
+    """The columns that are NOT NULL, each with its type."""
+    return dict(connection.execute('SELECT name, type FROM pragma_table_info(?) WHERE "notnull"', (table,)))
+
+
 def having(connection: sqlite3.Connection, *wanted: str) -> list[str]:
     """The tables that have all of these columns."""
     return [table for table, names in columns(connection).items() if set(wanted) <= set(names)]

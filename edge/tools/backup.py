@@ -25,14 +25,16 @@ def back_up(config: Config, config_path: Path, target: Path) -> list[str]:
     folder, database = config_path.absolute().parent, config.state_dir / FILE_NAME
     with new_archive(target) as archive, TemporaryDirectory(dir=target.parent, prefix=".agri-edge-") as scratch:
         lacking = list(_flush(config))
-        archive.writestr(MANIFEST, json.dumps({"format": FORMAT, "version": __version__, "taken_at": time.time()}))
+        manifest = {"format": FORMAT, "version": __version__, "taken_at": time.time(), "lost": []}
         archive.write(config_path, CONFIG)
         if database.exists():
             lost = snapshot.take(database, copy := Path(scratch, FILE_NAME))
             lacking += [f"The database is damaged. {loss.detail}" for loss in lost]
+            manifest["lost"] = sorted({loss.what for loss in lost})
             archive.write(copy, FILE_NAME)
         else:
             lacking.append(f"There is no {database} yet, so it holds no history and no records.")
+        archive.writestr(MANIFEST, json.dumps(manifest))
         for path in dict.fromkeys([*farm_files.secrets(config, folder), *farm_files.others(config)]):
             path = Path(os.path.normpath(path))
             if not path.exists():

@@ -21,11 +21,12 @@ _PLAIN_TEXT = {
     *("driver", "device", "port", "parity", "profile", "type", "soil_scale", "topic", *QUANTITIES),
     *("host", "protocol", "username", "client_id", "base_topic", "kind", "kinds", "service", "content_type"),
     *("state_dir", "socket", "path", "folder", "template", "bundle", "sdk", "executable", "library", "model"),
-    *("ca_file", "api_key_file", "password_file", "secret_file", "token_file"),
+    "ca_file",
 }
 _SHORTEST_PIECE = 8  # a shorter piece of a longer secret may well be an ordinary word
 _URL = re.compile(r"\b([a-z][a-z0-9+.-]*://)(?:[^\s/]*@)?([^\s/?#\"']*)([^\s\"']*)", re.IGNORECASE)
 _QUOTED_SETTING = re.compile(r"""\b(\w+)(?:\[\d+\])? = ("(?:[^"\\\n]|\\.)*"|'[^'\n]*')""")
+_QUOTED = re.compile(r""""(?:[^"\\\n]|\\.)*"?|'[^'\n]*'?""")
 _PIECE = re.compile(r"[\w.~%+-]+")
 
 
@@ -41,6 +42,11 @@ def shown_config(data: Any, left_out: set[str], key: str = "") -> Any:
         return data
     left_out.add(str(data))
     return LEFT_OUT
+
+
+def quoted_in(text: str) -> set[str]:
+    """Of a config that cannot be parsed."""
+    return {found[1:].rstrip(found[0]) for found in _QUOTED.findall(text)}
 
 
 def struck_out(text: str, secrets: Collection[str]) -> str:

@@ -4,24 +4,35 @@ import filecmp
 import json
 import os
 import shutil
+import time
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 from zipfile import BadZipFile, ZipFile
 
 from edge import paths
 from edge.config.load import load
 from edge.config.source import read_toml, resolve
 from edge.errors import EdgeError, UsageError
-from edge.farm.state import InUseError, sole_use
-from edge.store import snapshot
+from edge.farm.state import sole_use
+from edge.service.socket_door import refuse_if_taken
+from edge.store import losses, snapshot
 from edge.store.connection import make_room
 from edge.store.database import FILE_NAME
+from edge.store.losses import Loss
 from edge.tools.backup import CONFIG, FILES, FORMAT, MANIFEST
 from edge.tools.init import move_aside, restrict
+
+_FRESH_S = 3600.0  # little can have been done on the farm since a backup this young
+
+
+class _Manifest(NamedTuple):
+    taken_at: float
+    lost: list[str]
 
 
 def restore(source: Path, config_path: Path, *, with_config: bool, force: bool) -> Iterator[str]:
@@ -29,42 +40,46 @@ def restore(source: Path, config_path: Path, *, with_config: bool, force: bool) 
     config_path = config_path.absolute()
     try:
         with ZipFile(source) as archive:
-            taken_at = _checked(archive, source)
-            yield from _restore(archive, taken_at, config_path, with_config or not config_path.exists(), force)
+            manifest = _checked(archive, source)
+            yield from _restore(archive, manifest, config_path, with_config or not config_path.exists(), force)
     except (BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError) as error:
         problem = f"not a whole backup ({error}). Copy it again, as `agri-edge backup` wrote it."
         raise UsageError("bad_backup", f"{source}: {problem}") from None
-    except InUseError:
-        raise InUseError("already_running", "The daemon is running. First: sudo systemctl stop agri-edge") from None
+    except EdgeError as error:
+        if error.code != "already_running":
+            raise
+        raise EdgeError(error.code, "The daemon is running. First: sudo systemctl stop agri-edge") from None
     except OSError as error:
         remedy = "Check the path and the free space, or use sudo."
         raise EdgeError("storage", f"{error.filename or source}: {error.strerror}. {remedy}") from None
 
 
-def _checked(archive: ZipFile, source: Path) -> float:
-    """When it was taken."""
+def _checked(archive: ZipFile, source: Path) -> _Manifest:
     manifest = None
     with suppress(KeyError, ValueError):
         manifest = json.loads(archive.open(MANIFEST).read(4096))
     match manifest:
-        case {"format": int(format_), "taken_at": float(taken_at)} if CONFIG in archive.namelist():
+        case {"format": int(format_), "taken_at": float(taken_at), "lost": list(lost)} if CONFIG in archive.namelist():
             if format_ > FORMAT:
                 raise UsageError("bad_backup", f"{source}: written by a newer agri-edge. Install that release first.")
-            return taken_at
+            return _Manifest(taken_at, [what for what in losses.KINDS if what in lost])
     raise UsageError("bad_backup", f"{source}: a ZIP file, but not one that `agri-edge backup` wrote.")
 
 
-def _restore(archive: ZipFile, taken_at: float, config_path: Path, with_config: bool, force: bool) -> Iterator[str]:
+def _restore(archive: ZipFile, manifest: _Manifest, config_path: Path, with_config: bool, force: bool) -> Iterator[str]:
     folder = config_path.parent
     folder.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=folder if with_config else None, prefix=".agri-edge-") as scratch:
         archive.extractall(scratch, [name for name in archive.namelist() if name.startswith((CONFIG, f"{FILES}/"))])
         new_config = Path(scratch, CONFIG)
-        state_dir = _state_dir(new_config if with_config else config_path, config_path)
+        state_dir, socket = _places(new_config if with_config else config_path, config_path)
+        refuse_if_taken(socket)  # its lock on the folder is gone if that was ever removed
         state_dir.mkdir(parents=True, exist_ok=True)
         with sole_use(state_dir):
             if FILE_NAME in archive.namelist():
-                yield from _restore_database(archive, taken_at, state_dir / FILE_NAME, force)
+                yield from _restore_database(archive, manifest, state_dir / FILE_NAME, force)
+            else:
+                yield "The backup holds no database, so no history and no records are restored."
             if with_config:
                 files = Path(scratch, FILES)
                 for file in filter(Path.is_file, sorted(files.rglob("*"))):
@@ -75,18 +90,25 @@ def _restore(archive: ZipFile, taken_at: float, config_path: Path, with_config: 
                 yield f"{config_path} differs from the backup's, and stays. To replace it, add --with-config --force."
 
 
-def _state_dir(config: Path, place: Path) -> Path:
-    """That of a `config` that is at `place`, or will be."""
+def _places(config: Path, place: Path) -> tuple[Path, Path]:
+    """The state_dir and the socket of a `config` that is at `place`, or will be."""
     load(config)
-    return resolve(read_toml(config).get("state_dir", paths.SYSTEM_STATE), place)
+    given = {"state_dir": paths.SYSTEM_STATE, "socket": paths.SYSTEM_SOCKET} | read_toml(config)
+    return resolve(given["state_dir"], place), resolve(given["socket"], place)
 
 
-def _restore_database(archive: ZipFile, taken_at: float, path: Path, force: bool) -> Iterator[str]:
-    if not force and (count := snapshot.count_records(path)):
+def _restore_database(archive: ZipFile, manifest: _Manifest, path: Path, force: bool) -> Iterator[str]:
+    if (count := snapshot.count_records(path)) and not force:
         problem = f"it has records of its own ({count}), which would no longer count. To go ahead, add --force"
         raise UsageError("bad_request", f"{path}: {problem}. The file is then kept beside it.")
     if archive.getinfo(FILE_NAME).file_size > shutil.disk_usage(path.parent).free:
         raise EdgeError("storage", f"{path.parent}: there is no room for the backup's database. Free some space.")
+    lost = [
+        Loss(what, f"The backup was taken from a damaged database, which had lost: {what}.") for what in manifest.lost
+    ]
+    yield from (loss.detail for loss in lost)
+    if count or not 0 <= time.time() - manifest.taken_at <= _FRESH_S:
+        lost.append(Loss(losses.RESTORED, "It was restored from a backup.", manifest.taken_at))
     copy = path.with_name(f"{FILE_NAME}.restoring")
     try:
         make_room(copy)
@@ -95,10 +117,10 @@ def _restore_database(archive: ZipFile, taken_at: float, path: Path, force: bool
             unpacked.flush()
             os.fsync(unpacked.fileno())
         snapshot.check(copy, archive.filename)
-        aside = snapshot.put_back(copy, path, taken_at)
+        aside = snapshot.put_back(copy, path, lost)
     finally:
         copy.unlink(missing_ok=True)
-    then = datetime.fromtimestamp(taken_at).astimezone()
+    then = datetime.fromtimestamp(manifest.taken_at).astimezone()
     yield f"Restored {path}, as it was on {then:%Y-%m-%d at %H:%M %Z}.{_kept(aside)}"
 
 
@@ -107,6 +129,8 @@ def _place(new: Path, path: Path, *, is_program: bool = False) -> Iterator[str]:
         return
     path.parent.mkdir(parents=True, exist_ok=True)
     restrict(new)
+    if os.geteuid() == 0 and (owner := path.parent.stat()).st_uid != 0:  # the config is a user's own
+        os.chown(new, owner.st_uid, owner.st_gid)
     if is_program:
         mode = new.stat().st_mode
         new.chmod(mode | (mode & 0o440) >> 2)  # whoever may read it may run it

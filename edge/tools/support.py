@@ -20,7 +20,7 @@ from edge.tools.archive import new_archive
 from edge.tools.doctor import CREDENTIALS, examine, line
 from edge.tools.farm_files import CREDENTIAL_NAMES
 from edge.tools.init import SERVICE_NAME
-from edge.tools.redact import shown_config, struck_out
+from edge.tools.redact import quoted_in, shown_config, struck_out
 
 _LINES = 2000
 _JOURNAL = ("journalctl", "--unit", SERVICE_NAME, "--lines", str(_LINES), "--output", "short-iso", "--no-pager")
@@ -32,8 +32,13 @@ def write_bundle(config_path: Path, target: Path) -> list[str]:
     secrets: set[str] = set()
 
     def config() -> str:
-        data = read_toml(config_path)
-        secrets.update(_in_secret_files(data, config_path))
+        try:
+            data = read_toml(config_path)
+        except EdgeError:  # then any of its texts may be a secret, or name a file that holds one
+            secrets.update(texts := quoted_in(read_text(config_path)))
+            secrets.update(_in_secret_files(list(texts), config_path))
+            raise
+        secrets.update(_in_secret_files(list(_secret_files(data)), config_path))
         return json.dumps(shown_config(data, secrets), ensure_ascii=False, indent=2)
 
     ours = (sys.executable, "-c", "from edge.cli.main import main; main()", "--config", str(config_path))
@@ -71,15 +76,16 @@ def _versions() -> Iterator[str]:
     yield from sorted({f"{each.name} {each.version}" for each in distributions()}, key=str.lower)
 
 
-def _in_secret_files(data: dict[str, Any], config_path: Path) -> Iterator[str]:
+def _in_secret_files(named: list[str], config_path: Path) -> Iterator[str]:
     """Found without the schema, since the config may be invalid."""
-    files = [resolve(name, config_path) for name in _secret_files(data)]
+    files = [resolve(name, config_path) for name in named]
     for folder in (config_path.parent, Path(os.environ.get("CREDENTIALS_DIRECTORY") or CREDENTIALS)):
         with suppress(OSError):
             files += [*(folder / name for name in CREDENTIAL_NAMES), *folder.glob("*-secret")]
     for file in files:
-        with suppress(EdgeError, ValueError):
-            yield read_text(file)
+        with suppress(EdgeError, OSError, ValueError):
+            if file.is_file():  # and not a serial port, which would never end
+                yield read_text(file)
 
 
 def _secret_files(data: Any, key: str = "") -> Iterator[str]:

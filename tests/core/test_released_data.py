@@ -58,7 +58,7 @@ def test_alerts(database):
 def test_questions(database, monkeypatch):
     store = QuestionStore(database)
     [owed] = store.owed()
-    assert owed.question == Question("今晚会不会冻着", "a7", ZONE, "li")
+    assert owed.question == Question("今晚会不会冻着", "a7", ZONE, "li", door="mqtt")
     assert (owed.reply_topic, owed.correlation, owed.stream) == ("agri/answer/phone", b"\x00\xff", True)
     monkeypatch.setattr(type(owed.received), "ago_s", lambda moment: 5)
     held = store.reply_to(owed)

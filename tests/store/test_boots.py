@@ -71,6 +71,20 @@ def test_a_boot_that_never_learned_the_date_is_put_as_late_as_it_can_have_been(b
     assert board.run(HOUR).boot(MONDAY + 5 * HOUR).hours_ago() == pytest.approx([55, 7], abs=0.02)
 
 
+def test_two_boots_that_were_ahead_give_way_to_the_rest_of_the_boards_life(board):
+    board.boot(MONDAY - 10 * DAY).run(9 * DAY)
+    board.boot(MONDAY + YEAR).water().run(HOUR).boot(MONDAY + YEAR + 2 * HOUR).run(HOUR)
+    assert board.boot(MONDAY).hours_ago() == pytest.approx([2], abs=0.05)
+
+
+def test_a_time_from_another_clock_never_moves(board):
+    board.boot(MONDAY + 10 * DAY)
+    Records(board.database).add("main", "spraying", datetime.fromtimestamp(MONDAY - HOUR, timezone.utc), dated=True)
+    assert board.sure_days() == [0]
+    board.clocks.unix = MONDAY
+    assert board.hours_ago() == [1]
+
+
 def test_a_clock_that_loses_its_date_does_not_take_the_records_with_it(board):
     board.boot(MONDAY).water().run(HOUR).clocks.unix = 0
     assert board.hours_ago() == [1]

@@ -18,7 +18,7 @@ from edge.store.database import Database
 from edge.store.history import History, Source
 from edge.store.records import Records
 from tests.support.board import CHINA, DAY, HOUR, MONDAY, reading
-from tests.support.damage import PAGE, change, overwrite, pages_of
+from tests.support.damage import PAGE, change, flip, overwrite, pages_of
 from tests.support.situations import at
 from tests.support.watch import Watch
 
@@ -145,6 +145,36 @@ def test_worse_damage_to_an_hour_is_a_gap_of_that_hour(database):
 def test_a_damaged_definition_costs_no_history_and_no_record(database, old, new):
     change(database.path, "sqlite_schema", old, new)
     assert (hours_kept(database), len(products(database))) == (HOURS, RECORDS)
+
+
+@pytest.mark.parametrize("table", ["records", "history_runs", "history_sources", "boots", "alerts_open"])
+@pytest.mark.parametrize("bit", [1, 4])
+def test_a_page_that_miscounts_its_rows_costs_no_history_and_no_record(database, table, bit):
+    flip(database.path, (pages_of(database.path, table, "leaf")[-1] - 1) * PAGE + 4, bit)
+    database.tend()
+    assert (hours_kept(database), len(products(database))) == (HOURS, RECORDS)
+    assert database.query("PRAGMA integrity_check") == [("ok",)]
+
+
+@pytest.mark.parametrize("bits", [2, 3])
+def test_a_schema_version_that_is_too_low_is_damage(database, bits):
+    flip(database.path, 63, bits)
+    assert (hours_kept(database), len(products(database))) == (HOURS, RECORDS)
+
+
+@pytest.mark.parametrize("byte", [1, 2])
+def test_a_changed_key_of_history_is_found_unasked(database, byte):
+    hour = int(MONDAY // HOUR - 500).to_bytes(3, "big")
+    changed = bytes(each ^ 64 * (index == byte) for index, each in enumerate(hour))
+    change(database.path, "history_hours", b"\x83\x74" + hour, b"\x83\x74" + changed)
+    Watch(database).see(reading(20, sensor="other"))
+    assert hours_kept(database) == HOURS - 1
+    assert "has gaps" in told(database)[0]
+
+
+def test_a_record_does_not_rest_on_the_write_ahead_log(database):
+    Records(database).add("main", "watering", NOW)
+    assert Path(f"{database.path}-wal").stat().st_size == 0
 
 
 def test_a_file_cut_short_keeps_what_is_left(database):

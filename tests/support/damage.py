@@ -19,6 +19,12 @@ def overwrite(path, page, data=bytes(PAGE)):
         file.write(data)
 
 
+def flip(path, offset, bits):
+    data = bytearray(path.read_bytes())
+    data[offset] ^= bits
+    path.write_bytes(data)
+
+
 def change(path, name, old, new):
     """The first of these bytes in a table."""
     data = path.read_bytes()

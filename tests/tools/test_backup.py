@@ -102,8 +102,9 @@ def test_it_is_not_restored_under_a_running_daemon(backup, tmp_path):
         assert daemon.call("records") == []
 
 
-def test_after_an_old_backup_the_grower_is_told_what_is_missing(backup, tmp_path):
-    manifest = json.dumps({"format": 1, "taken_at": time.time() - 3 * 86400})
+@pytest.mark.parametrize("days_old", [3, -3])  # the second on a board whose clock is behind
+def test_after_an_old_backup_the_grower_is_told_what_is_missing(backup, tmp_path, days_old):
+    manifest = json.dumps({"format": 1, "taken_at": time.time() - days_old * 86400, "lost": []})
     write_config(tmp_path, PLAIN)
     edge(tmp_path, "restore", rewritten(backup, tmp_path / "old.zip", backup=manifest))
     with Daemon(tmp_path, PLAIN) as daemon:
@@ -119,7 +120,7 @@ def test_a_bad_backup_changes_nothing(backup, tmp_path):
         database, place = archive.read(FILE_NAME), archive.getinfo(FILE_NAME).header_offset + 500
     (tmp_path / "flipped").write_bytes(data[:place] + bytes([data[place] ^ 1]) + data[place + 1 :])
     rewritten(backup, tmp_path / "other", backup="[]")
-    rewritten(backup, tmp_path / "newer", backup='{"format": 2, "taken_at": 1.0}')
+    rewritten(backup, tmp_path / "newer", backup='{"format": 2, "taken_at": 1.0, "lost": []}')
     rewritten(backup, tmp_path / "later", agri_edge=database[:63] + b"\x63" + database[64:])
     rewritten(backup, tmp_path / "damaged", agri_edge=database[:4096] + bytes(4096) + database[8192:])
     board.mkdir()
@@ -148,8 +149,9 @@ def test_a_damaged_database_gives_a_sound_backup_and_says_what_it_lacks(tmp_path
     made = edge(tmp_path, "backup", tmp_path / "b.zip")
     assert ("some rows could not be read" in made.stderr, "Copy it yourself" in made.stderr) == (True, True)
     assert "there already" in edge(tmp_path, "backup", tmp_path / "b.zip").stderr
-    assert edge(tmp_path / "new", "restore", tmp_path / "b.zip").returncode == 0
+    assert "had lost: history" in edge(tmp_path / "new", "restore", tmp_path / "b.zip").stdout
     with closing(Database(tmp_path / "new/state")) as database:
+        assert [loss.what for loss in database.losses()] == ["history"]
         assert 184 <= database.query("SELECT count(*) FROM history_hours")[0][0] < 200
 
 

@@ -64,11 +64,11 @@ def test_it_has_what_a_stranger_needs_and_no_secret(tmp_path):
         f'[alerts.webhook]\nurl = "robot.example/{MARK}"',
         f'[alerts]\nwebhook = "https://robot.example/{MARK}"',
         f'password = "never closed {MARK}',
+        f'[web]\ntoken_file = "pasted{MARK}"\nport = 0',
     ],
 )
 def test_a_broken_config_gives_a_bundle_too_and_no_secret(tmp_path, mistake):
     files = bundle(tmp_path, f'[runtime]\nkind = "none"\n[mqtt]\npassword_file = "pw"\n{mistake}')
-    del files["journal.txt"]
     assert ("fault config" in files["doctor.txt"], MARK in str(files), "97319731" in str(files)) == (True, False, False)
 
 
