@@ -54,21 +54,22 @@ class Lookout:
         for reading in readings:
             of_zone[reading.zone, reading.quantity].append(reading)
             of_sensor[reading.sensor].append(reading)
-        first_looks = 0
+        nights, first_looks = self._history.nights, 0
         for zone, limits in self._zones:
             if zone.name not in present:
                 continue
             air, humidities = of_zone[zone.name, "temperature_c"], of_zone[zone.name, "humidity_pct"]
-            if any(reading.status == "ok" for reading in air):
+            is_new, is_seen = sun is not None and not nights.knows(zone.name), any(each.status == "ok" for each in air)
+            first_looks += is_new and is_seen
+            must_wait = is_new and (bool(nights.between_nights) or (is_seen and first_looks > _FIRST_LOOKS))
+            if is_seen:
                 lately = {reading.sensor: self._lately(reading, now) for reading in air}
-                is_new = sun is not None and not self._history.nights.knows(zone.name)
-                first_looks += is_new
-                must_wait = is_new and first_looks > _FIRST_LOOKS
                 tonight = self._tonight(zone.name, [*air, *humidities], sun) if sun and not must_wait else None
                 found = temperature.findings(temperature.House(air, lately, tonight, sun, limits))
                 yield from (each for each in found if each.level or not must_wait)  # no all-clear without tonight's low
             if humidities:
-                yield from rules.humid(humidities, self._spell_h(zone.name, humidities, limits, now), limits)
+                spell_h = 0.0 if must_wait else self._spell_h(zone.name, humidities, limits, now)
+                yield from rules.humid(humidities, spell_h, limits)
             yield from rules.dry_soil(of_zone[zone.name, "soil_moisture_pct"], zone.soil, limits)
         for name, its_own in of_sensor.items():
             yield from rules.sensor(its_own, self._max_ages_s.get(name, _USUAL_MAX_AGE_S))

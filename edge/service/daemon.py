@@ -22,6 +22,7 @@ from edge.errors import ConfigError, EdgeError, StoreError
 from edge.farm import Farm, pacing
 from edge.farm.state import follow_renames, sole_use
 from edge.service import capacity, memory
+from edge.service.learner import Learner
 from edge.service.parts import Part, Parts
 from edge.service.queue import QuestionQueue
 from edge.service.socket_door import SocketDoor, refuse_if_taken
@@ -29,6 +30,7 @@ from edge.service.systemd import Notifier
 from edge.service.upkeep import Upkeep
 
 _CHECK_EVERY_S = 2.0
+_FIRST_NIGHTS_S = 1.0  # how long the first alerts wait, so that on a small farm they can give tonight's low
 _RECORD_EVERY_S = 30.0  # twice a minute, so that none is skipped
 _TRY_PARTS_EVERY_S = 5.0
 _TEND_LOGBOOK_EVERY_S = 3600.0
@@ -77,10 +79,12 @@ class _Daemon:
         self._queue = QuestionQueue(farm.advisor, farm.config.queue_size, warm, farm.logbook)
         self._couriers = couriers(farm.config, farm.alerts)
         self._upkeep = Upkeep(path, farm, self._queue, parts, self._couriers)
+        self._learner = Learner(farm)
         self._chores = [
             _Chore(_CHECK_EVERY_S, farm.database.tend),
             _Chore(_CHECK_EVERY_S, lambda: farm.alerts.update(farm.readings())),
             _Chore(_RECORD_EVERY_S, lambda: farm.history.add(farm.readings())),
+            _Chore(_CHECK_EVERY_S, self._learner.update),
             _Chore(_CHECK_EVERY_S, memory.give_back),
             _Chore(_TRY_PARTS_EVERY_S, parts.try_again),
             _Chore(_TEND_LOGBOOK_EVERY_S, farm.logbook.tend),
@@ -92,6 +96,7 @@ class _Daemon:
         self._start_parts(config)
         log.info("agri-edge %s is ready on %s, with the %s runtime", __version__, config.socket, config.runtime.kind)
         self._notifier.send("READY=1")
+        self._learner.wait(_FIRST_NIGHTS_S)
         while self._do_chores(signalled) == {signal.SIGHUP}:
             _do(self._reload)
         self._notifier.send("STOPPING=1")
@@ -99,6 +104,7 @@ class _Daemon:
 
     def _start_parts(self, config: Config) -> None:
         farm, parts, mqtt, web = self._farm, self._parts, config.mqtt, config.web
+        parts.start("the nights", self._learner)
         parts.start_when_able("the socket", lambda: SocketDoor(config.socket, self._queue, self._upkeep.call))
         if mqtt:
             parts.start_when_able(_MQTT, lambda: self._mqtt(mqtt))

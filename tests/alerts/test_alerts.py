@@ -1,6 +1,7 @@
 import pytest
 from click.testing import CliRunner
 
+from edge.agronomy.sun import sun_at
 from edge.alerts.ledger import MOST_LETTERS
 from edge.cli.main import main
 from edge.errors import StoreError, UsageError
@@ -277,3 +278,13 @@ def test_a_large_farm_s_alerts_do_not_wait_for_every_zone_s_nights():
     assert 0 < sum(map(watch.history.nights.knows, names)) < len(names)
     assert watch.see(*cold, minutes=2).sent() == []
     assert all(map(watch.history.nights.knows, names))
+
+
+def test_while_another_reads_the_nights_cold_is_raised_but_not_cleared():
+    watch = Watch()
+    watch.clocks.advance(12 * HOUR)
+    watch.history.nights.between_nights = lambda: None
+    assert watch.see(COLD).news() == ["cold raised"]
+    assert watch.see(MILD, minutes=3).news() == []
+    watch.history.nights.learn("main", sun_at(watch.clocks.now(), None), None)
+    assert watch.see(MILD).news() == ["cold cleared"]
