@@ -40,7 +40,7 @@ def salvage(damaged: Path, new: Path) -> list[Loss]:
 
 def _copy_table(source: sqlite3.Connection, target: sqlite3.Connection, table: str, names: Sequence[str]) -> bool:
     """Whether it is whole. Damage can hide rows with no error, so a second copy is always read too."""
-    insert = f"INSERT OR IGNORE INTO {table} VALUES ({', '.join('?' * len(names))})"
+    into = f"INTO {table} VALUES ({', '.join('?' * len(names))})"
     is_intact = checksums.judge(target, table, names)
 
     def copied(rows: Iterator[Any]) -> int | None:
@@ -48,7 +48,9 @@ def _copy_table(source: sqlite3.Connection, target: sqlite3.Connection, table: s
         count, is_whole = 0, True
         for row in rows:
             if row is not None and is_intact(row):
-                target.execute(insert, row)
+                # Damage can make a row seem to have no checksum, so its twin that has one comes first.
+                is_sealed = "checksum" in names and row[names.index("checksum")] is not None
+                target.execute(f"INSERT OR {'REPLACE' if is_sealed else 'IGNORE'} {into}", row)
                 count += 1
             else:
                 is_whole = False
