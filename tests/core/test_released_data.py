@@ -1,5 +1,6 @@
 """Data stored by a release opens, whole, in every later one. The files in released/ are never written again."""
 
+import json
 import shutil
 from datetime import timedelta
 from pathlib import Path
@@ -15,13 +16,15 @@ from edge.store.history import History
 from edge.store.questions import QuestionStore
 from edge.store.records import Records
 from edge.store.turns import Turn, Turns
+from tests.support.commands import run, write_config
 from tests.support.situations import at
 
 THEN = at("04:30")
 ZONE = "一号棚"
+RELEASED = sorted(Path(__file__).with_name("released").glob("*.db"))
 
 
-@pytest.fixture(params=sorted(Path(__file__).with_name("released").glob("*.db")), ids=lambda path: path.stem)
+@pytest.fixture(params=RELEASED, ids=lambda path: path.stem)
 def database(request, tmp_path):
     database = Database(tmp_path)
     shutil.copy(request.param, database.path)
@@ -63,3 +66,26 @@ def test_questions(database, monkeypatch):
     monkeypatch.setattr(type(owed.received), "ago_s", lambda moment: 5)
     held = store.reply_to(owed)
     assert (held.json, held.waited_s()) == ('{"id": "a7"}', 5)
+
+
+def test_no_row_fails_its_checksum(database):
+    history = History(database, 400)
+    for source in history.sources():
+        history.sensor_series(source, 0, THEN.timestamp())
+    for (view,) in database.query("SELECT name FROM temp.sqlite_master WHERE type = 'view'"):
+        assert len(database.query(f"SELECT * FROM {view}")) == len(
+            database.query(f"SELECT * FROM {view.removeprefix('intact_')}")
+        )
+    assert [loss for loss in database.losses() if not loss.id] == []
+
+
+@pytest.mark.parametrize("database", RELEASED[1:], indirect=True, ids=lambda path: path.stem)
+def test_the_logbook(database):
+    config = write_config(database.path.parent, f'[runtime]\nkind = "none"\n[[zones]]\nname = "{ZONE}"\n')
+    config.with_name("state").symlink_to(".")
+    entries = {each["id"]: each for each in json.loads(run("agri-edge", "--config", config, "log", "--json").stdout)}
+    assert [entries["s1"][key] for key in ("product", "note", "harvest_interval_days")] == ["嘧菌酯", "只打了东头", 3]
+    assert (entries["s1"]["undone_at"], bool(entries["f1"]["undone_at"])) == (None, True)
+    assert [entries["q1"][key] for key in ("question", "verdict")] == ["能摘了吗", "wait"]
+    assert [each["value"] for each in entries["q1"]["readings"]] == [6, 70]
+    assert [(each["channel"], each["status"]) for each in entries["a1"]["deliveries"]] == [("mqtt", "delivered")]
