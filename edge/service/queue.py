@@ -13,6 +13,7 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
 from functools import partial
 from queue import Empty, SimpleQueue
+from typing import TypeVar
 
 from edge.advisor import Advisor, PendingReply
 from edge.errors import ModelError
@@ -24,6 +25,8 @@ INTERNAL_ERROR = Notice("internal", "The daemon failed on this request. See why 
 _LOOK_UP_EVERY_S = 0.1
 _STOP_WITHIN_S = 5
 _MOST_BEGINNING = pacing.MOST_LONG + 4  # more at once would only take more memory, and crowd out the daemon's chores
+
+_Made = TypeVar("_Made")
 
 log = logging.getLogger(__name__)
 
@@ -95,7 +98,9 @@ class QuestionQueue:
         """
         try:
             with self._beginning, pacing.working():
-                reply = self._attempt(ticket, partial(self._begin, ticket))
+                begun = self._attempt(ticket, partial(self._begin, ticket))
+            # Only once the guard has been left, or leaving it might undo the worker's entering it.
+            reply = begun if isinstance(begun, Reply) else self._line_up(ticket, begun)
         except pacing.NoRoom:
             reply = self.advisor.refuse(ticket.question, "busy")
         except pacing.Abandoned:
@@ -122,7 +127,7 @@ class QuestionQueue:
         reply = self.advisor.refuse(replace(question, text=""), "error", error)
         return replace(reply, question=question.text)
 
-    def _attempt(self, ticket: Ticket, work: Callable[[], Reply | None]) -> Reply | None:
+    def _attempt(self, ticket: Ticket, work: Callable[[], _Made]) -> _Made | Reply:
         with ticket.guard():
             try:
                 return work()
@@ -130,12 +135,13 @@ class QuestionQueue:
                 log.exception("Question %r failed", ticket.question.id)
                 return self.give_up(ticket.question, INTERNAL_ERROR)
 
-    def _begin(self, ticket: Ticket) -> Reply | None:
+    def _begin(self, ticket: Ticket) -> Reply | PendingReply:
         if ticket.age_s > EXPIRY_S:
             return self.advisor.refuse(ticket.question, "expired")
         pending = self.advisor.begin(ticket.question, ticket.on_text)
-        if not pending.needs_model:
-            return pending.finish()
+        return pending if pending.needs_model else pending.finish()
+
+    def _line_up(self, ticket: Ticket, pending: PendingReply) -> Reply | None:
         with self._changed:
             if self._stopping:
                 ticket.cancelled.set()
@@ -145,7 +151,7 @@ class QuestionQueue:
                 self._line[ticket] = pending, time.monotonic() + EXPIRY_S - ticket.age_s
                 self._changed.notify()
                 return None
-        return pending.decline("busy")
+        return self._attempt(ticket, partial(pending.decline, "busy"))
 
     def _work(self) -> None:
         try:
