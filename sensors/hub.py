@@ -157,6 +157,8 @@ class _Listener:
         readings = self._tracker.readings(self._driver.quantities, self._monotonic())
         battery, advice = self._driver.battery, self._driver.advice()
         low = battery.low if battery else None
+        if low is None and not advice:
+            return readings
         return [replace(each, battery_low=low, detail=each.detail or advice) for each in readings]
 
 

@@ -4,6 +4,7 @@ A fault in the config's text is found before systemd hears READY. Nothing else k
 the broker, the page and the sensors are never waited for. The watchdog is fed only while every running part is alive.
 """
 
+import gc
 import logging
 import select
 import signal
@@ -28,6 +29,7 @@ from edge.service.queue import QuestionQueue
 from edge.service.socket_door import SocketDoor, refuse_if_taken
 from edge.service.systemd import Notifier
 from edge.service.upkeep import Upkeep
+from sensors.reading import Reading
 
 _CHECK_EVERY_S = 2.0
 _FIRST_NIGHTS_S = 1.0  # how long the first alerts wait, so that on a small farm they can give tonight's low
@@ -80,9 +82,10 @@ class _Daemon:
         self._couriers = couriers(farm.config, farm.alerts)
         self._upkeep = Upkeep(path, farm, self._queue, parts, self._couriers)
         self._learner = Learner(farm)
+        self._readings: list[Reading] = []  # at the latest look, so that MQTT need not put them to the rules again
         self._chores = [
             _Chore(_CHECK_EVERY_S, farm.database.tend),
-            _Chore(_CHECK_EVERY_S, lambda: farm.alerts.update(farm.readings())),
+            _Chore(_CHECK_EVERY_S, self._look),
             _Chore(_RECORD_EVERY_S, lambda: farm.history.add(farm.readings())),
             _Chore(_CHECK_EVERY_S, self._learner.update),
             _Chore(_CHECK_EVERY_S, memory.give_back),
@@ -95,6 +98,8 @@ class _Daemon:
         self._upkeep.warn_of_mistakes()
         self._start_parts(config)
         log.info("agri-edge %s is ready on %s, with the %s runtime", __version__, config.socket, config.runtime.kind)
+        gc.collect()
+        gc.freeze()  # what was loaded stays, so each collection need not go through it again
         self._notifier.send("READY=1")
         self._learner.wait(_FIRST_NIGHTS_S)
         while self._do_chores(signalled) == {signal.SIGHUP}:
@@ -122,8 +127,12 @@ class _Daemon:
         from edge.service.mqtt import Mqtt
 
         part = Mqtt(settings, self._farm, self._queue)
-        self._chores.append(_Chore(min(_CHECK_EVERY_S, settings.readings_every_s), part.update))
+        self._chores.append(_Chore(min(_CHECK_EVERY_S, settings.readings_every_s), lambda: part.update(self._readings)))
         return part
+
+    def _look(self) -> None:
+        self._readings = self._farm.readings()
+        self._farm.alerts.update(self._readings)
 
     def _reload(self) -> None:
         with suppress(ConfigError):  # it has been logged

@@ -1,6 +1,7 @@
 """All that the daemon does over MQTT, as one part."""
 
 import time
+from collections.abc import Sequence
 
 from paho.mqtt.client import MQTTMessage
 
@@ -14,6 +15,7 @@ from edge.service.parts import Part
 from edge.service.publisher import Publisher
 from edge.service.queue import QuestionQueue
 from edge.service.record_door import RecordDoor
+from sensors.reading import Reading
 
 _PRUNE_EVERY_S = 60.0
 
@@ -46,13 +48,13 @@ class Mqtt:
         for link in reversed(self._links):
             link.stop()
 
-    def update(self) -> None:
+    def update(self, readings: Sequence[Reading]) -> None:
         """Every few seconds, on the main thread."""
         self._alerts.poll()
         if time.monotonic() - self._pruned_at >= _PRUNE_EVERY_S:
             self._pruned_at = time.monotonic()
             self._questions.prune()
-        self._publisher.update(self._farm.readings())
+        self._publisher.update(readings)
 
     def _sensor_feed(self, broker: Broker) -> Link:
         """On a clean session of its own, since readings that a broker had queued would look fresh."""
