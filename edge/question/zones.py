@@ -110,7 +110,7 @@ def _one_by_one(several: re.Match[str]) -> str:
 
 def _standing_alone(name: str, text: str) -> re.Match[str] | None:
     """1号棚 is not in 11号棚, nor "main" in "remain". A bare number or letter needs a word for house."""
-    if len(name) < 1 + name.isascii() or name.isdigit():
+    if name not in text or len(name) < 1 + name.isascii() or name.isdigit():
         return None
     before = r"(?<!\d)" if name[0].isdigit() else "(?<![a-z])" if name[0].isascii() else ""
     after = r"(?! ?\d{1,3}(?![\d.度°%]))(?![a-z\d])" if name[-1].isascii() else r"(?!\d{1,3}号)"
