@@ -6,7 +6,7 @@ from dataclasses import replace
 from edge.advisor import reports, whole_farm
 from edge.advisor.answer import Answer
 from edge.advisor.decisions import decision, for_crop
-from edge.advisor.picking import before_an_open_answer, may_i_pick
+from edge.advisor.picking import may_i_pick, minding_intervals
 from edge.advisor.record import on_record
 from edge.agronomy.situation import Situation
 from edge.agronomy.verdicts import DECISIONS
@@ -20,6 +20,7 @@ from sensors.reading import OUTDOOR
 
 _OUTDOORS = Zone.model_construct(name=OUTDOOR, structure="field")
 _FIRST_AID = {"collapse": ("emergency", "collapse"), "poisoning": ("emergency",), "heat": ("heat_illness",)}
+_BY_DOOR = ("record_it", "undo_it")
 _DECLINED = {
     "forecast": "safety.no_forecast",
     "dose": "safety.see_label",
@@ -63,15 +64,17 @@ def answer_to(
 
 def _for_the_door(phrases: Sequence[Phrase], door: Door) -> tuple[Phrase, ...]:
     """How to record depends on where the grower is. A command is of no use on a phone."""
-    return tuple(Phrase(each.key, **each.values, door=door) if each.code == "record_it" else each for each in phrases)
+    return tuple(Phrase(each.key, **each.values, door=door) if each.code in _BY_DOOR else each for each in phrases)
 
 
 def _to_the_topic(
     understood: Understanding, zones: Sequence[Zone], situations: Sequence[Situation], farm: Sequence[str]
 ) -> Answer:
     topic, first = understood.topic, situations[0]
+    if understood.how_to_record:
+        return Answer((first,), (Phrase("actions.record_it", topic=None), Phrase("actions.undo_it")), first.zone)
     if topic == "other":
-        return before_an_open_answer(_to_an_open_question(understood, zones[0], first, farm), situations)
+        return minding_intervals(_to_an_open_question(understood, zones[0], first, farm), understood, situations)
     if understood.unknown_zone:
         said = Phrase("verdicts.no_such_zone", named=understood.unknown_zone, zones=farm)
         call: Call | None = "unknown" if topic in (*DECISIONS, "harvest") else None
@@ -81,7 +84,7 @@ def _to_the_topic(
     if topic in DECISIONS:
         if understood.ambiguous:
             return Answer(tuple(situations), (Phrase("verdicts.which_zone", zones=understood.zones),), None)
-        return decision(understood, zones, situations, farm)
+        return minding_intervals(decision(understood, zones, situations, farm), understood, situations)
     if understood.report in ("least", "most"):
         return whole_farm.ranking(understood, situations)
     if understood.report in ("status", "tasks"):

@@ -13,10 +13,13 @@ from edge.agronomy.verdicts.harvest import harvest
 from edge.checks import banned_in
 from edge.config.places import Zone
 from edge.exchange import Call
+from edge.language.folding import fold
 from edge.language.phrase import Phrase
 from edge.question import Understanding
+from edge.question.picking import speaks_of_picking
 
 _GRAVITY: tuple[Call | None, ...] = ("go", "check", "unknown", "wait")
+_URGING_TO_PICK = ("keep_harvest_interval", "water_after_picking")
 _MOST_IN_FULL = 4  # of more zones, those with nothing to tell are only named
 
 
@@ -52,16 +55,29 @@ def may_i_pick(
     )
 
 
-def before_an_open_answer(answer: Answer, situations: Sequence[Situation]) -> Answer:
-    """A question on ripeness is the handbook's, which may well say to pick. Within an interval, no model is asked."""
-    running = [
+def minding_intervals(answer: Answer, understood: Understanding, situations: Sequence[Situation]) -> Answer:
+    """For an answer on something else, such as ripeness or frost, to which the handbook or a model may add "pick"."""
+    running = tuple(
         Phrase("reasons.not_to_be_picked", zone=situation.zone, until=each.pick_from)
         for situation in situations
         for each in still_running(situation.sprayings, situation.now)[:1]
-    ]
+    )
+    if not understood.picking:
+        return replace(answer, if_picking_comes_up=running)
     unknown = [each.zone for each in situations if of_unknown_interval(each.sprayings, each.now)]
-    said = (*running, *([Phrase("reasons.sprayed_lately", zones=unknown)] if unknown else []))
-    return replace(answer, said=(*said, *answer.said), reasons=(*said, *answer.reasons), bars_the_model=bool(running))
+    doubts = {doubt.key: doubt for each in situations for doubt in each.record_doubts}
+    told = (*running, *([Phrase("reasons.sprayed_lately", zones=unknown)] if unknown else []))
+    if answer.call:  # the verdict comes first, and has weighed the doubts
+        kept = (each for each in answer.said if not (told and each.code in _URGING_TO_PICK))
+        said, reasons = (*kept, *told), (*answer.reasons, *told)
+    else:
+        told += (*doubts.values(), Phrase("actions.read_the_label")) if doubts else ()
+        said, reasons = (*told, *answer.said), (*told, *answer.reasons)
+    return replace(answer, said=said, reasons=reasons, bars_the_model=bool(told))
+
+
+def brings_up_picking(text: str) -> bool:
+    return speaks_of_picking(fold(text))
 
 
 def _verdict(understood: Understanding, zone: Zone, situation: Situation, zones_meant: int) -> Verdict:

@@ -115,6 +115,7 @@ class Gatherer:
 
     def _with_records(self, situation: Situation, understood: Understanding | None) -> Situation:
         zone, now, picking = situation.zone, situation.now, bool(understood and understood.picking)
+        is_open = bool(understood and understood.topic == "other")  # its answer may yet speak of picking
         asked = [each for each in ACTIVITIES if understood and each in understood.measures]
         try:
             return replace(
@@ -122,7 +123,7 @@ class Gatherer:
                 watered_at=self._records.latest(zone, "watering", now),
                 sprayed_at=self._records.latest(zone, "spraying", now),
                 last_done={each: last for each in asked if (last := self._records.last(zone, each, now))},
-                sprayings=tuple(self._records.sprayings(zone, now)) if picking else (),
+                sprayings=tuple(self._records.sprayings(zone, now)) if picking or is_open else (),
                 record_doubts=tuple(self._record_doubts(situation, picking=picking)),
             )
         except StoreError:

@@ -28,15 +28,16 @@ def following(previous: Understanding, found: Understanding, text: str, plain: s
     told = (*previous.sprayings_told, *found.sprayings_told)
     found = replace(found, emergency=emergency, exposed=found.exposed or previous.exposed, sprayings_told=told)
     if _words.why.search(text):
-        return replace(previous, language=found.language, emergency=emergency, why=True)
+        return replace(previous, language=found.language, emergency=emergency, why=True, follows="answer")
     if _words.what_then.search(text) and previous.topic not in ("reading", "history"):
-        return replace(previous, language=found.language, emergency=emergency or previous.emergency, why=False)
+        emergency = emergency or previous.emergency
+        return replace(previous, language=found.language, emergency=emergency, why=False, follows="answer")
 
     elliptical = False
     if asked := _asking_how_much(previous, found, text):
-        found = _in_place(previous, asked)
+        found = replace(_in_place(previous, asked), follows="question")
     elif elliptical := _is_elliptical(found, text):
-        found = _completed(previous, found, text, plain)
+        found = replace(_completed(previous, found, text, plain), follows="question")
     else:
         found = _in_place(previous, found)
     found = replace(found, stated=_still_stated(previous, found, text, elliptical))

@@ -19,7 +19,7 @@ _UNDATED = Period("unplaced")
 
 def speaks_of_picking(text: str) -> bool:
     """Not 虫子吃叶子, nor 收风口."""
-    if _words.picking.search(text) or _words.interval.search(text):
+    if any(words.search(text) for words in (_words.picking, _words.interval, _words.roundabout)):
         return True
     return bool(_words.using.search(text) and _permission("using").search(text))
 

@@ -70,13 +70,14 @@ def understand(
     found = following(previous, alone, asked, plain) if previous else alone
     found = placed(found, alone, asked, zones, previous, given_zone)
     reports = found.topic in ("reading", "history")
+    carried = "harvest" in found.stated.conditions or bool(found.follows and previous and previous.picking)
     return replace(
         found,
         measures=found.measures if reports else (),
         report=found.report if reports else None,
         period=found.period if found.topic == "history" else None,
         causes=causes_in(asked) if found.crop or _topics.scene.search(asked) else (),
-        picking=found.topic == "harvest" or (found.topic == "other" and speaks_of_picking(asked)),
+        picking=found.topic == "harvest" or (not reports and (carried or speaks_of_picking(asked))),
         later=found.later and found.topic in DECISIONS,
     )
 
@@ -84,6 +85,8 @@ def understand(
 def _with_topic(found: Understanding, asked: str, plain: str) -> Understanding:
     measures, period, (report, limit) = measures_in(asked), period_in(asked), report_in(asked)
     asks = figure_asked(asked, measures)
+    if _intents.how_to_record.search(asked) and not speaks_of_picking(_intents.how_to_record.sub(" ", asked)):
+        return replace(found, how_to_record=True, sprayings_told=sprayings_told(plain, looks_back=False))
     topic = plainly_asked(plain, topic_of(asked, measures, period, asks))
     looks_back = any(each in ACTIVITIES for each in measures)
     names_a_plant = bool(found.crop or found.unknown_crop)

@@ -16,6 +16,7 @@ Ask = Literal["forecast", "dose", "fertiliser_rate", "water_amount", "control"]
 Emergency = Literal["collapse", "poisoning", "heat"]
 Report = Literal["least", "most", "hours_below", "hours_above", "daily_lows", "daily_highs", "status", "tasks"]
 Cause = Literal["cold", "heat", "humid", "water"]
+Follows = Literal["answer", "question"]  # "why?" is about the last answer, and "and tomorrow?" varies the last question
 
 CAUSES: dict[Cause, Quantity] = {
     "cold": "temperature_c",
@@ -33,6 +34,7 @@ class Understanding:
     emergency: Emergency | None = None
     asks: Ask | None = None  # a figure that we do not give, or a command that we cannot carry out
     recording: bool = False  # that command is to record something
+    how_to_record: bool = False  # asks how a record is made or undone
     banned: tuple[str, ...] = ()  # the banned pesticides that it names
     heating: bool = False  # it speaks of heating
 
@@ -69,6 +71,8 @@ class Understanding:
     sprayings_told: tuple[Period, ...] = ()  # in this conversation, each by its day
 
     # For the next question to build on.
+    follows: Follows | None = None  # what it means nothing without
+    chose_its_place: bool = False  # the grower's words did, and not the zone given with them
     product: Product | None = None  # what the talk is about
     exposed: bool = False  # heating, spraying or the greenhouse has come up in the conversation
     unwell: bool = False  # this question tells of a person's symptoms

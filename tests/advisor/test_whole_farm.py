@@ -80,6 +80,24 @@ def test_a_given_zone_outranks_the_conversation_and_then_becomes_its_zone():
     assert staged.ask("要通风吗", conversation="c").zone == "二号棚"
 
 
+@pytest.mark.parametrize(
+    ("turns", "meant"),
+    [
+        ([("二号棚能浇水吗", "一号棚"), ("为什么", "一号棚")], "二号棚"),
+        ([("Can I water house 2?", "一号棚"), ("and tomorrow?", "一号棚"), ("what should I do?", "一号棚")], "二号棚"),
+        ([("二号棚多少度", "一号棚"), ("为什么", "一号棚"), ("湿度呢", "一号棚")], "二号棚"),
+        ([("能浇水吗", "二号棚"), ("why?", "一号棚")], "二号棚"),
+        ([("外面多少度", "一号棚"), ("棚里呢", "一号棚")], "一号棚"),
+        ([("能浇水吗", "二号棚"), ("那明天呢", "一号棚")], "一号棚"),
+        ([("二号棚能浇水吗", "一号棚"), ("这个棚现在呢", "一号棚")], "一号棚"),
+        ([("二号棚能浇水吗", "一号棚"), ("能通风吗", "一号棚"), ("那明天呢", "六号棚")], "六号棚"),
+    ],
+)
+def test_a_follow_up_stays_with_what_it_follows_though_a_zone_is_given(turns, meant):
+    staged = farm()
+    assert [staged.ask(text, conversation="c", zone=given).zone for text, given in turns][-1] == meant
+
+
 def test_a_turn_counts_while_the_model_is_still_writing():
     staged = farm(runtime=Scripted("湿度56%。"))
     staged.ask("能打药吗", conversation="c")

@@ -109,7 +109,8 @@ def test_a_question_on_ripeness_is_open_but_hears_of_a_running_interval():
     reply = sprayed((1, 7), staged=staged).ask("are the tomatoes ready to pick")
     assert (reply.topic, reply.verdict, len(runtime.jobs)) == ("other", None, 1)
     assert reply.answer.startswith("main is within a harvest interval: pick nothing there before 14 Jan")
-    assert "interval" not in staged.ask("something is eating the leaves, what could eat them").answer
+    staged.ask("something is eating the leaves, what could eat them")
+    assert len(runtime.jobs) == 2
 
 
 @pytest.mark.parametrize(
@@ -172,10 +173,52 @@ def test_when_it_was_last_done(activity, questions):
 
 @pytest.mark.parametrize(
     "question",
-    ["我刚浇过水，还要浇吗", "I just sprayed, can I spray?", "昨天打的药，能摘吗", "log that I watered today"],
+    [
+        *("我刚浇过水，还要浇吗", "I just sprayed, can I spray?", "昨天打的药，能摘吗", "log that I watered today"),
+        *("How do I record a spraying?", "浇水怎么记", "怎么撤销记录", "where can I log the harvest"),
+    ],
 )
 def test_advice_on_recording_fits_the_door(question):
     shell, page, mqtt = (Staged().ask(question, door=door).answer for door in ("shell", "http", "mqtt"))
     assert "agri-edge record" in shell
     assert "agri-edge" not in page + mqtt
     assert ("MQTT" in page, "MQTT" in mqtt) == (False, True)
+
+
+@pytest.mark.parametrize("doubt", ["running", "no figure", "lost"])
+@pytest.mark.parametrize("question", ["Any reason not to pick?", "Can these go to market?", "贩子明天来拉货行吗"])
+def test_no_model_speaks_of_picking_while_an_interval_may_be_running(doubt, question):
+    staged = Staged(runtime=(runtime := Scripted("Yes, go ahead.")))
+    sprayed((4, {"running": 7, "no figure": None, "lost": 1}[doubt]), staged=staged)
+    if doubt == "lost":
+        staged.records._database.report("a page", losses.Loss(losses.RECORDS, "a page is gone"))
+    for text in (question, "really?"):
+        reply = staged.ask(text, conversation="c")
+        assert runtime.jobs == []
+        assert {"not_to_be_picked", "sprayed_lately", "records_lost"} & {*codes(reply)}
+        assert "needs the language model" not in reply.answer
+
+
+@pytest.mark.parametrize(
+    "question", ["frost tonight, should I pick everything?", "能浇水吗，能摘吗", "今晚会冻，要不要抢收"]
+)
+def test_a_verdict_on_something_else_tells_of_the_interval_if_picking_was_raised(question):
+    running, ended = (sprayed((days, 7), staged=mild_morning()).ask(question) for days in (4, 9))
+    assert running.verdict == ended.verdict != "go"
+    assert codes(running) == [*codes(ended), "not_to_be_picked"]
+    assert running.reasons[-1].message in running.answer
+
+
+@pytest.mark.parametrize(
+    ("days_ago", "text", "is_told"),
+    [(4, "They are safe to eat.", True), (4, "Pick them.", True), (9, "Pick them.", False), (4, "It depends.", False)],
+)
+def test_a_model_that_brings_up_picking_is_followed_by_the_interval(days_ago, text, is_told):
+    reply = sprayed((days_ago, 7), staged=Staged(runtime=Scripted(text))).ask("What do you make of them?")
+    assert text in reply.answer
+    assert ("pick nothing there before" in reply.parts[-1].text) == is_told
+
+
+def test_no_verdict_says_to_pick_first_within_an_interval():
+    running, ended = (sprayed((days, 7), staged=mild_morning()).ask("明天要采收，现在能打药吗") for days in (4, 9))
+    assert ("先摘再打" in running.answer, "先摘再打" in ended.answer) == (False, True)
