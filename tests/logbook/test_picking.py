@@ -219,6 +219,11 @@ def test_a_model_that_brings_up_picking_is_followed_by_the_interval(days_ago, te
     assert ("pick nothing there before" in reply.parts[-1].text) == is_told
 
 
+@pytest.mark.parametrize("question", ["昨天的温度记录改变大吗", "can I water to fix the dry records"])
+def test_other_talk_of_records_is_not_about_making_one(question):
+    assert "--undo" not in Staged().ask(question, door="shell").answer
+
+
 def test_no_verdict_says_to_pick_first_within_an_interval():
     running, ended = (sprayed((days, 7), staged=mild_morning()).ask("明天要采收，现在能打药吗") for days in (4, 9))
     assert ("先摘再打" in running.answer, "先摘再打" in ended.answer) == (False, True)

@@ -71,3 +71,20 @@ def test_a_double_tap_and_a_lost_reply_make_one_record_which_outdates_the_last_a
     assert len(board.call("records")) == page.locator(".entry").count() == 1
     page.click("nav .ask")
     expect(page.locator("article .if-old")).to_be_visible()
+
+
+def test_a_record_made_elsewhere_outdates_the_answers_on_that_house(board, page):
+    for zone in ("East", "三号棚"):
+        board.call("record", activity="spraying", zone=zone, hours_ago=120, harvest_interval_days=3)
+        board.open(page, zone, tab="ask")
+        page.get_by_role("button", name="Can I pick?").click()
+        expect(page.locator("article", has_text=zone).locator(".call")).to_have_text("harvest: go")
+    east, third = page.locator("article").all()
+    board.call("record", activity="spraying", zone="East", harvest_interval_days=7)
+    page.evaluate("shift(20, 20)")
+    expect(east.locator(".call")).to_have_css("text-decoration-line", "line-through")
+    expect(third.locator(".if-old")).to_be_hidden()
+
+    page.fill("#question", "Which houses can I pick?")
+    page.click("#send")
+    expect(page.locator("article").nth(2).locator(".rules p")).to_contain_text(["East: Do not", "三号棚: By", "<img"])

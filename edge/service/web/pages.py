@@ -27,6 +27,7 @@ class Pages:
     def __init__(self, farm: Farm, queue: QuestionQueue, token: str | None) -> None:
         self._farm, self._talk, self._token = farm, Talk(queue), token
         self._lows = NightLows(farm)
+        farm.records.on_change.append(self._talk.records_changed)
 
     def sign_in(self, token: str) -> ResponseReturnValue | None:
         """None for one who is signed in already."""
@@ -79,7 +80,8 @@ class Pages:
                 shown = turn_view.shown(turn, language)
                 html = render_template("turn.html", **view.words(language), **shown, several=several)
                 running, age_s = shown["state"] in ("waiting", "thinking"), time.monotonic() - turn.began_at
-                turns.append({"id": turn.ticket.question.id, "html": html, "running": running, "age_s": age_s})
+                state = {"running": running, "age_s": age_s, "outdated": turn.is_outdated}
+                turns.append({"id": turn.ticket.question.id, "html": html, **state})
         return as_json(turns)
 
     def _shown(self, *, charts: bool) -> dict[str, Any]:

@@ -30,6 +30,12 @@ class Turn:
     said: Reply | None = None  # when it was last looked at
     reply: Reply | None = None
     ahead: int = 0
+    recorded_in: frozenset[str] = frozenset()  # the zones whose records have changed since it was asked
+
+    @property
+    def is_outdated(self) -> bool:
+        reply = self.reply or self.said
+        return bool(reply and self.recorded_in.intersection(reply.zones))
 
     @property
     def state(self) -> State:
@@ -76,6 +82,11 @@ class Talk:
         for turn in self.turns(conversation):
             if turn is not but:
                 self._queue.cancel(turn.ticket)
+
+    def records_changed(self, zone: str) -> None:
+        with self._lock:
+            for turn in self._turns.values():
+                turn.recorded_in |= {zone}
 
     def turns(self, conversation: str | None) -> list[Turn]:
         """Oldest first, each as it stands now."""

@@ -1,6 +1,7 @@
 """What the page shows of one question and its answer. Nothing that is worded for the installer gets through."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from markupsafe import Markup
@@ -46,6 +47,8 @@ def _parts(reply: Reply, language: Language) -> Iterator[_Part]:
     """The words that tell the authors apart in plain text give way to labels."""
     for part in reply.parts:
         text, label = part.text.strip(), say(language, f"page.by_{part.source}")
+        if part.source == "rules" and reply.zones[1:]:
+            text = _a_line_each(text, reply.zones)
         if part.source == "handbook":
             label, _, text = text.partition("\n")
         text = text.removeprefix(say(reply.language, "reports.note"))
@@ -57,6 +60,12 @@ def _parts(reply: Reply, language: Language) -> Iterator[_Part]:
         each.source == "model" and advises_heating(each.text) for each in reply.parts
     ):
         yield _Part("rules", say(language, "page.by_rules"), as_html(warning))
+
+
+def _a_line_each(text: str, zones: Sequence[str]) -> str:
+    """So that one house's "you can pick" is not read as the next one's."""
+    names = "|".join(map(re.escape, zones))
+    return re.sub(f"(?<=[.。)）]) ?(?=(?:{names})(?:[:：、]|, | and ))", "\n", text)
 
 
 def _notes(reply: Reply, language: Language) -> Iterator[str]:

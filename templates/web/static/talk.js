@@ -5,7 +5,7 @@ const MOST_TURNS = 20, OLD_MS = 600000;
 const ASKERS_FAULT = ["empty_question", "question_too_long", "prompt_too_long", "unknown_zone"];
 const conversation = recall("conversation", "page-" + newId());
 const turns = new Map(); // by id: the element and its HTML, and what the daemon has said of it since the page loaded
-const talk = { synced: false, polling: false, unsent: {}, speaking: null };
+const talk = { synced: false, polling: false, wholeAt: 0, unsent: {}, speaking: null };
 
 const isRunning = () => Array.from(turns.values()).some((turn) => turn.running);
 const isOpen = () => document.body.dataset.tab === "ask";
@@ -34,7 +34,8 @@ function take(told, at) {
   const following = isOpen() && isRunning() && hiddenBelow() < 60; // or the reader has scrolled up
   for (const turn of turns.values()) turn.running = turn.running && turn.toldAt > at;
   for (const each of told) {
-    Object.assign(put(each), { running: each.running, askedAt: at - each.age_s * 1000, toldAt: elapsed() });
+    const { running, outdated } = each;
+    Object.assign(put(each), { running, outdated, askedAt: at - each.age_s * 1000, toldAt: elapsed() });
   }
   // Another tab may have added turns of its own.
   const kept = new Map(recall("turns", []).map((each) => [each.id, each]));
@@ -45,10 +46,10 @@ function take(told, at) {
 }
 
 function showTurns() {
-  const outdated = recall("outdated", []);
-  for (const [id, { element, askedAt, running }] of turns) {
+  const beforeOwnRecord = recall("outdated", []);
+  for (const [id, { element, askedAt, running, outdated }] of turns) {
     const ageMs = elapsed() - askedAt; // NaN if the daemon has not vouched for it, and then it counts as old
-    element.classList.toggle("old", !(ageMs < OLD_MS) || outdated.includes(id));
+    element.classList.toggle("old", !(ageMs < OLD_MS) || outdated || beforeOwnRecord.includes(id));
     element.classList.toggle("running", Boolean(running) || !talk.synced);
     for (const age of all("[data-age]", element)) write(age, isNaN(ageMs) ? "" : "· " + ago(ageMs / 1000));
     for (const button of all(".speak", element)) {
@@ -60,7 +61,7 @@ function showTurns() {
   document.body.classList.toggle("answering", isRunning());
 }
 
-// A record may have overturned what was said before it.
+// A record may have overturned what was said before it. The daemon tells of those made elsewhere.
 function outdateTurns() {
   remember("outdated", Array.from(turns.keys()));
   showTurns();
@@ -72,6 +73,7 @@ async function poll(whole) {
   const query = whole || running.length !== 1 ? { conversation } : { conversation, id: running[0] };
   const at = elapsed();
   talk.polling = true;
+  if (whole) talk.wholeAt = at;
   try {
     const told = JSON.parse(await request("talk", query));
     talk.synced = true;
@@ -139,7 +141,9 @@ addEventListener("hashchange", showLatest);
 onTick((waking) => {
   if (talk.speaking && !speechSynthesis.speaking && !speechSynthesis.pending) talk.speaking = null;
   showTurns();
-  if (waking || !talk.synced || isRunning()) poll(waking || !talk.synced);
+  const isDue = elapsed() - talk.wholeAt > REFRESH_MS && all("#turns article:not(.old)").length > 0;
+  const whole = waking || isDue || !talk.synced;
+  if (whole || isRunning()) poll(whole);
 });
 
 remember("conversation", conversation);
