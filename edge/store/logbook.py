@@ -107,17 +107,17 @@ def keep_within(database: Database, most_bytes: int) -> dict[str, int]:
     """The share that takes the most room loses its oldest entries first. Returns how many each has lost."""
     taken = dict(database.query("SELECT share, sum(bytes) FROM logbook GROUP BY share"))
     lost: dict[str, int] = {}
-    while (excess := sum(taken.values()) - most_bytes) > 0:
-        share, doomed = max(taken, key=taken.__getitem__), []
-        sql = f"SELECT id, bytes FROM logbook WHERE share = ? ORDER BY id LIMIT {_STEP_ROWS}"
-        for id_, its_bytes in database.query(sql, (share,)):
-            if excess > 0:
-                doomed.append((id_,))
-                excess, taken[share] = excess - its_bytes, taken[share] - its_bytes
-        if not doomed:  # another program has deleted them meanwhile
-            break
+    oldest = f"SELECT id, bytes FROM logbook WHERE share = ? ORDER BY id LIMIT {_STEP_ROWS}"
+    while sum(taken.values()) > most_bytes:
+        queues, doomed = {share: iter(database.query(oldest, (share,))) for share in taken}, list[tuple[int]]()
+        while sum(taken.values()) > most_bytes and len(doomed) < _STEP_ROWS:
+            share = max(taken, key=taken.__getitem__)  # for each entry, or two large shares would cost one of them all
+            if (row := next(queues[share], None)) is None:  # another program has deleted them meanwhile
+                del taken[share]
+                continue
+            doomed.append((row[0],))
+            taken[share], lost[share] = taken[share] - row[1], lost.get(share, 0) + 1
         _delete(database, doomed)
-        lost[share] = lost.get(share, 0) + len(doomed)
     return lost
 
 

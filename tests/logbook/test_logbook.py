@@ -12,6 +12,7 @@ from edge.config.schema import Config
 from edge.exchange import Question
 from edge.farm import Farm
 from edge.store import boots
+from edge.store import logbook as stored
 from tests.support.commands import FIXED_AIR, run, write_config
 from tests.support.scripted import Scripted
 from tests.support.waiting import wait_until
@@ -126,6 +127,17 @@ def test_entries_wait_out_another_programs_lock_in_bounded_memory(farm_with, mon
         entries = listed(farm)
     assert entries[0]["id"] == "grower"
     assert 3 < len(entries) < 15
+
+
+def test_two_large_shares_both_keep_their_newest(farm_with):
+    with farm_with() as farm:
+        counts = {"repeat": 1500, "mqtt": 1400, "http": 3}
+        entries = {share: stored.Entry("question", None, False, share, None, b"") for share in counts}
+        lines = [(time.time(), entries[share]) for share, count in counts.items() for _ in range(count)]
+        stored.write(farm.database, lines, patient=True)
+        lost = stored.keep_within(farm.database, 203 * stored.size(entries["http"]))
+        left = dict(farm.database.query("SELECT share, count(*) FROM logbook GROUP BY share"))
+    assert (lost, left) == ({"repeat": 1400, "mqtt": 1300}, {"repeat": 100, "mqtt": 100, "http": 3})
 
 
 def test_a_program_that_keeps_asking_crowds_out_only_itself(farm_with, monkeypatch):
