@@ -84,6 +84,8 @@ class Plan:
         # Every sensor gets the same hours. `History.back_fill` would work each out again, and take minutes.
         sources = [Source(each.zone, name, each.name) for each in self.each_sensor() for name in each.quantities]
         filled = {(hour, each): values for each in sources for (hour, _), values in past[each.quantity].items()}
+        # Each radio misses an hour a day. A gap costs CPU, and chance must not give one to only one of two farms.
+        filled = {key: values for key, values in filled.items() if key[0] % 24 or "radio" not in key[1].sensor}
         with closing(Database(folder / "state")) as database, database.transaction() as connection:
             hours.write(connection, Run(BACK_FILLED, 0, minutes[0], minutes[-1]), filled)
 
