@@ -20,6 +20,9 @@ _SLOWEST_STEP_S = 3600.0
 _LONE_S = 60.0
 _RUN_OF_TRUE = re.compile(b"\x01+")
 _NOISE_S = 600.0  # a dip this short does not end a spell
+_FEW = 200
+
+_Columns = tuple[Sequence[float], Sequence[float]]  # times and values
 
 
 class Point(NamedTuple):
@@ -57,20 +60,7 @@ class Series:
         parts = [part for part in parts if part]
         if len(parts) < 2:
             return parts[0].between(start, end) if parts else Series((), start, end)
-        times = parts[0].times
-        if all(part.times == times for part in parts):
-            totals, count = parts[0].values, len(parts)
-            for part in parts[1:]:
-                totals = list(map(add, totals, part.values))
-            values = [total / count for total in totals]
-        else:
-            sums = dict(zip(times, parts[0].values, strict=True))
-            for part in parts[1:]:
-                for at, value in zip(part.times, part.values, strict=True):
-                    sums[at] = sums.get(at, 0.0) + value
-            counts = Counter(chain.from_iterable(part.times for part in parts))
-            times = sorted(sums)
-            values = [sums[at] / counts[at] for at in times]
+        times, values = _means([(part.times, part.values) for part in parts])
         series = Series.of_columns(times, values, start, end, simulated=any(part.simulated for part in parts))
         series._parts = [part.between(start, end) for part in parts]
         return series
@@ -241,6 +231,26 @@ class Series:
         for gap in gaps:
             held_s[gap] = _LONE_S
         return held_s, gaps
+
+
+def _means(sensors: Sequence[_Columns]) -> _Columns:
+    """At each time that any of them has. Where all have the same times it is quick, so a gap is first narrowed down."""
+    times, totals = max(sensors, key=lambda columns: len(columns[0]))[0], sensors[0][1]
+    if all(len(its) == len(times) and (its == times or list(its) == list(times)) for its, _ in sensors):
+        for _, values in sensors[1:]:
+            totals = list(map(add, totals, values))
+        count = len(sensors)
+        return times, [total / count for total in totals]
+    if len(times) > _FEW and times[0] < times[len(times) // 2]:
+        cuts = [(its, values, bisect_left(its, times[len(times) // 2])) for its, values in sensors]
+        early = _means([(its[:cut], values[:cut]) for its, values, cut in cuts])
+        late = _means([(its[cut:], values[cut:]) for its, values, cut in cuts])
+        return [*early[0], *late[0]], [*early[1], *late[1]]
+    sums: dict[float, float] = {}
+    for at, value in chain.from_iterable(zip(*columns, strict=True) for columns in sensors):
+        sums[at] = sums.get(at, 0.0) + value
+    counts = Counter(chain.from_iterable(its for its, _ in sensors))
+    return (times := sorted(sums)), [sums[at] / counts[at] for at in times]
 
 
 def _slope_per_h(times: Sequence[float], values: Sequence[float]) -> float:

@@ -63,3 +63,12 @@ def test_the_figures_agree_with_each_other(points, limit):
     for value in (series.mean(), *series.buckets(7)):
         assert value is None or series.minimum().value - 1e-9 <= value <= series.maximum().value + 1e-9
     assert all(0 <= began <= ended <= 7200 for began, ended in series.spells_above(limit))
+
+
+def test_long_series_with_a_few_gaps_combine_to_the_mean_of_those_present():
+    missing = [{0, 1}, {700, *range(1500, 1900)}, {1, 700, 2879}]
+    sensors = [{60 * at: float(at % 97 + n) for at in range(2880) if at not in gone} for n, gone in enumerate(missing)]
+    both = Series.combined([Series(points.items(), 0, 172_800) for points in sensors], 0, 172_800)
+    present = [[points[60 * at] for points in sensors if 60 * at in points] for at in range(2880)]
+    assert list(both.times) == list(range(0, 172_800, 60))
+    assert both.values == [sum(values) / len(values) for values in present]
