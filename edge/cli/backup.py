@@ -17,4 +17,4 @@ def backup(file: str | None) -> None:
     target = archive_path(file, "backup")
     for lack in back_up(load(config_path()), config_path(), target):
         click.echo(lack, err=True)
-    click.echo(f"Wrote {target} ({target.stat().st_size / 1e6:.1f} MB). Keep it private: it holds secrets.")
+    click.echo(f"Wrote {target} ({target.stat().st_size // 1000:,} kB). Keep it private: it holds secrets.")
