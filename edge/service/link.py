@@ -306,6 +306,7 @@ class Link:
 
     def _acknowledged(self, client: Client, mid: int, reason: ReasonCode | None) -> None:
         if client is self._client and (sent := self._unacknowledged.pop(mid, None)):
+            self._size.took(sent.packet_bytes)
             refused = reason is not None and reason.is_failure
             if refused:
                 log.error("The broker refused a message on %s: %s. Check its access list.", sent.topic, reason)

@@ -6,6 +6,7 @@ import signal
 import pytest
 
 from edge.service import shorten
+from edge.service.limits import SizeGuess
 from tests.support.broker import Broker, Peer
 from tests.support.daemon import Daemon
 from tests.support.waiting import wait_until
@@ -102,3 +103,11 @@ def test_what_the_access_list_refused_is_sent_once_it_is_mended(folder):
         assert peer.wait_for("agri/readings/东")
         assert wait_until(lambda: entities(peer))
         assert daemon.log().count("Connected to the broker") == 1
+
+
+def test_restarts_of_a_busy_broker_are_not_taken_for_a_limit():
+    guess = SizeGuess()
+    for _ in range(3):
+        guess.took(3000)
+        assert not guess.hung_up(1700)
+    assert ([guess.hung_up(1700), guess.hung_up(1700)], guess.packet_bytes) == ([False, True], 1024)
