@@ -141,6 +141,7 @@ def test_a_broker_that_forgets_everything_is_told_again_and_nothing_leaks(daemon
     def held():
         return [len(list(Path(f"/proc/{daemon.process.pid}", kind).iterdir())) for kind in ("fd", "task")]
 
+    wait_until(lambda: daemon.call("handbook")["indexed"])  # indexing opens a temporary file, and keeps it
     peer.ask(COMPUTED)
     before = held()
     for _ in range(2):
