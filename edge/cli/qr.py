@@ -13,12 +13,12 @@ import click
 from edge.cli.common import pass_config
 from edge.config.explain import suggest
 from edge.config.schema import Config, WebSettings
-from edge.config.secret import read_secret
+from edge.config.secret import TOKEN_CREDENTIAL, read_secret
 from edge.errors import ConfigError, EdgeError, UsageError
 
 _SIOCGIFADDR = 0x8915
 _VIRTUAL = ("docker", "br-", "veth", "virbr")
-_OF_THE_SERVICE = Path("/run/credentials/agri-edge.service/web-token")
+_OF_THE_SERVICE = Path("/run/credentials/agri-edge.service", TOKEN_CREDENTIAL)
 _SEE = "See docs/page.md."
 
 
@@ -62,7 +62,7 @@ def _token(web: WebSettings) -> str:
     file = web.token_file
     with suppress(OSError):
         file = file or (_OF_THE_SERVICE if _OF_THE_SERVICE.exists() else None)
-    if (token := read_secret("web.token_file", file, "web-token")) is None:
+    if (token := read_secret("web.token_file", file, TOKEN_CREDENTIAL)) is None:
         raise ConfigError(f"There is no token. Set web.token_file, or use sudo if it is a systemd credential. {_SEE}")
     return token
 

@@ -6,6 +6,8 @@ from pathlib import Path
 from edge.decoding import decode
 from edge.errors import ConfigError
 
+PASSWORD_CREDENTIAL, TOKEN_CREDENTIAL, API_KEY_CREDENTIAL = CREDENTIAL_NAMES = ("mqtt-password", "web-token", "api-key")
+
 _MAX_BYTES = 8192
 
 

@@ -18,14 +18,13 @@ from paho.mqtt.properties import Properties
 from paho.mqtt.reasoncodes import ReasonCode
 
 from edge.config.schema import MqttSettings
-from edge.config.secret import read_secret
+from edge.config.secret import PASSWORD_CREDENTIAL, read_secret
 from edge.errors import ConfigError, EdgeError
 from edge.service.limits import WILLS, Limits
 
 if TYPE_CHECKING:
     import ssl
 
-PASSWORD_CREDENTIAL = "mqtt-password"
 _KEEPALIVE_S = 30
 _ANSWER_WITHIN_S = 5
 _SESSION_S = 7 * 24 * 3600

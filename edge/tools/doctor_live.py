@@ -19,12 +19,13 @@ from paho.mqtt.reasoncodes import ReasonCode
 from edge import paths
 from edge.alerts.finding import STORAGE
 from edge.config.schema import Config, MqttSettings
+from edge.config.secret import PASSWORD_CREDENTIAL
 from edge.exchange import Question
 from edge.farm import Farm
 from edge.farm.state import follow_renames_if_idle, strays
 from edge.handbook import Handbook
 from edge.model.thinking import THINKING_REMEDY
-from edge.service.broker import PASSWORD_CREDENTIAL, Broker, BrokerError, Connection
+from edge.service.broker import Broker, BrokerError, Connection
 from edge.service.link import to_json
 from edge.store.alerts import Payload
 from edge.store.database import FILE_NAME, Database

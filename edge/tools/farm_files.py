@@ -3,8 +3,7 @@
 from pathlib import Path
 
 from edge.config.schema import BUILT_IN_TEMPLATES, Config
-
-CREDENTIAL_NAMES = ("mqtt-password", "web-token", "api-key")
+from edge.config.secret import CREDENTIAL_NAMES
 
 
 def secrets(config: Config, folder: Path) -> list[Path]:
@@ -13,7 +12,7 @@ def secrets(config: Config, folder: Path) -> list[Path]:
     named = [config.runtime.api_key_file, *(channel.secret_file for channel in channels)]
     named += [config.mqtt.password_file if config.mqtt else None, config.web.token_file if config.web else None]
     credentials = [folder / name for name in (*CREDENTIAL_NAMES, *(f"{channel.name}-secret" for channel in channels))]
-    return list(dict.fromkeys([*filter(None, named), *filter(Path.exists, credentials)]))
+    return [*filter(None, named), *filter(Path.exists, credentials)]
 
 
 def others(config: Config) -> list[Path]:

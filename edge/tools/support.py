@@ -14,11 +14,11 @@ from pathlib import Path
 from typing import Any
 
 from edge import __version__
+from edge.config.secret import CREDENTIAL_NAMES
 from edge.config.source import read_text, read_toml, resolve
 from edge.errors import EdgeError
 from edge.tools.archive import new_archive
 from edge.tools.doctor import CREDENTIALS, examine, line
-from edge.tools.farm_files import CREDENTIAL_NAMES
 from edge.tools.init import SERVICE_NAME
 from edge.tools.redact import quoted_in, shown_config, struck_out
 

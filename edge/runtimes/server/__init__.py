@@ -16,7 +16,7 @@ from urllib.parse import urlsplit
 
 from edge.chat import CHATML, THINKING_CHATML, Traits, known_format
 from edge.config.schema import RuntimeSettings
-from edge.config.secret import read_secret
+from edge.config.secret import API_KEY_CREDENTIAL, read_secret
 from edge.errors import ConfigError, ModelError
 from edge.runtimes.base import Ending, Job
 from edge.runtimes.relay import Send, relay
@@ -25,7 +25,6 @@ from edge.runtimes.server.connection import Connection, StillLoadingError
 _CONTEXT_TOKENS = 4096  # the board's: assumed of a server that does not say, and asked of Ollama
 _PROBE_S = 2.0
 _ASK_AGAIN_S = 0.25
-API_KEY_CREDENTIAL = "api-key"
 _ENDPOINT = re.compile(r"(/v1(/chat)?(/completions)?|/api(/generate|/chat)?|/completions?)?/*$")
 
 

@@ -7,7 +7,7 @@ import socket
 import threading
 
 from edge.config.schema import WebSettings
-from edge.config.secret import read_secret
+from edge.config.secret import TOKEN_CREDENTIAL, read_secret
 from edge.errors import ConfigError, EdgeError
 from edge.farm import Farm
 from edge.service.queue import QuestionQueue
@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 
 class WebDoor:
     def __init__(self, settings: WebSettings, farm: Farm, queue: QuestionQueue) -> None:
-        token = read_secret("web.token_file", settings.token_file, "web-token")
+        token = read_secret("web.token_file", settings.token_file, TOKEN_CREDENTIAL)
         if token is not None and len(token) < _SHORTEST_TOKEN:
             raise ConfigError(f"web.token_file: the token is too short. Use {_SHORTEST_TOKEN} characters or more.")
         self._server = Server(make_app(farm, queue, token), _bound(settings, token))
