@@ -6,9 +6,8 @@ from datetime import datetime
 from typing import Generic, TypeVar
 
 from edge.agronomy import warmth
-from edge.agronomy.night_low import NightLow
 from edge.agronomy.series import Series
-from edge.agronomy.sun import Sun, sun_at
+from edge.agronomy.sun import sun_at
 from edge.agronomy.thresholds import Thresholds
 from edge.alerts import rules, temperature
 from edge.alerts.finding import Finding
@@ -17,7 +16,6 @@ from edge.store.history import Past, Source
 from sensors.reading import Reading
 
 _USUAL_MAX_AGE_S = 300.0
-_FIRST_LOOKS = 4  # zones whose nights are read at one look, so that a large farm's first alerts need not wait for all
 _MINUTE_S = 60.0  # history gains a value only this often
 
 T = TypeVar("T")
@@ -44,7 +42,7 @@ class Lookout:
         self._history, self._site = history, config.site
         self._zones = [(zone, zone.limits) for zone in config.zones]
         self._max_ages_s = {sensor.name: sensor.max_age_s for sensor in config.sensors}
-        self._series, self._lows, self._spells = _Memo[Series](), _Memo[NightLow | None](), _Memo[float]()
+        self._series, self._spells = _Memo[Series](), _Memo[float]()
 
     def findings(self, readings: Sequence[Reading], moment: datetime, *, clock_is_set: bool) -> Iterator[Finding]:
         now, sun = moment.timestamp(), sun_at(moment, self._site) if clock_is_set else None
@@ -54,17 +52,15 @@ class Lookout:
         for reading in readings:
             of_zone[reading.zone, reading.quantity].append(reading)
             of_sensor[reading.sensor].append(reading)
-        nights, first_looks = self._history.nights, 0
+        nights = self._history.nights
         for zone, limits in self._zones:
             if zone.name not in present:
                 continue
             air, humidities = of_zone[zone.name, "temperature_c"], of_zone[zone.name, "humidity_pct"]
-            is_new, is_seen = sun is not None and not nights.knows(zone.name), any(each.status == "ok" for each in air)
-            first_looks += is_new and is_seen
-            must_wait = is_new and (bool(nights.between_nights) or (is_seen and first_looks > _FIRST_LOOKS))
-            if is_seen:
+            must_wait = sun is not None and nights.are_awaited(zone.name)
+            if any(each.status == "ok" for each in air):
                 lately = {reading.sensor: self._lately(reading, now) for reading in air}
-                tonight = self._tonight(zone.name, [*air, *humidities], sun) if sun and not must_wait else None
+                tonight = nights.recent_low(zone.name, [*air, *humidities], sun, self._site) if sun else None
                 found = temperature.findings(temperature.House(air, lately, tonight, sun, limits))
                 yield from (each for each in found if each.level or not must_wait)  # no all-clear without tonight's low
             if humidities:
@@ -81,11 +77,6 @@ class Lookout:
             lately = self._history.sensor_series(source, now - warmth.TREND_LOOK_BACK_S, now)
             self._series.keep(reading.sensor, lately, now, _MINUTE_S)
         return self._series[reading.sensor]
-
-    def _tonight(self, zone: str, air: Sequence[Reading], sun: Sun) -> NightLow | None:
-        if self._lows.lacks(zone, now := sun.now.timestamp()) or not self._history.nights.knows(zone):
-            self._lows.keep(zone, self._history.nights.low(zone, air, sun, self._site), now, _MINUTE_S)
-        return self._lows[zone]
 
     def _spell_h(self, zone: str, air: Sequence[Reading], limits: Thresholds, now: float) -> float:
         if self._spells.lacks(zone, now):

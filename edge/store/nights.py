@@ -13,6 +13,8 @@ from edge.agronomy.series import MAX_GAP_S, Series
 from edge.agronomy.sun import DAY_S, EVENING_S, Place, Sun, sun_at
 from sensors.reading import Quantity, Reading
 
+_RECENT_S = 60.0  # history gains a value only this often
+
 
 class _Learned(NamedTuple):
     tonight: int
@@ -20,7 +22,8 @@ class _Learned(NamedTuple):
     fitted_for: tuple[int | None, bool] | None = None  # the slot, and whether the readings are simulated
     cooling: Cooling | None = None
     estimates_c: tuple[tuple[int, float], ...] = ()  # the last hour's, each with its minute
-    asked: object = None
+    asked_at: float = -math.inf
+    asked_with: object = None  # the readings
     low: NightLow | None = None
 
 
@@ -40,9 +43,20 @@ class Nights:
         """If not, `low` must first read all its nights, which takes as long as some thirty verdicts."""
         return zone in self._zones
 
+    def are_awaited(self, zone: str) -> bool:
+        """Whether its nights are yet to be read by the one who will `learn` them."""
+        return self.between_nights is not None and not self.knows(zone)
+
     def learn(self, zone: str, sun: Sun, site: Place | None) -> None:
         zones, tonight = self._zones, sun.night_ahead[0]
         zones.setdefault(zone, _Learned(tonight, self._before(tonight, zone, sun, site, None)))
+
+    def recent_low(self, zone: str, readings: Sequence[Reading], sun: Sun, site: Place | None) -> NightLow | None:
+        """For those who look every few seconds: it may be a minute old, and is None while the nights are awaited."""
+        latest = self._zones.get(zone)
+        if latest and 0 <= sun.now.timestamp() - latest.asked_at < _RECENT_S:
+            return latest.low
+        return None if self.are_awaited(zone) else self.low(zone, readings, sun, site)
 
     def low(self, zone: str, readings: Sequence[Reading], sun: Sun, site: Place | None) -> NightLow | None:
         """None with no trusted temperature, or no night on record. A simulated night is no guide to a real one."""
@@ -51,8 +65,8 @@ class Nights:
             return None
         now, humidities = sun.now.timestamp(), _values(trusted, "humidity_pct")
         latest = self._zones.get(zone)
-        if latest and latest.asked == (now, temperatures, humidities):  # by the alerts, and then for a verdict
-            return latest.low
+        if latest and (latest.asked_at, latest.asked_with) == (now, (temperatures, humidities)):
+            return latest.low  # the alerts asked, and now a verdict does
         tonight, sunset = sun.night_ahead
         slot = slot_at(now - sunset)
         simulated = all(each.simulated for each in trusted if each.quantity == "temperature_c")
@@ -76,8 +90,9 @@ class Nights:
         earlier = [each for each in learned.estimates_c if 0 < minute - each[0] <= 60]
         least_c = min((estimate_c for _, estimate_c in earlier), default=math.inf)
         low = learned.cooling.low(moment, math.inf if slot is None else min(temperatures), least_c)
+        estimates_c = (*earlier, (minute, low.estimate_c))
         zones[zone] = learned._replace(
-            estimates_c=(*earlier, (minute, low.estimate_c)), asked=(now, temperatures, humidities), low=low
+            estimates_c=estimates_c, asked_at=now, asked_with=(temperatures, humidities), low=low
         )
         return low
 

@@ -270,14 +270,13 @@ def test_a_soil_probe_not_heard_since_start_up_is_reported_as_one():
     assert "no soil moisture reading" in alert["message"]
 
 
-def test_a_large_farm_s_alerts_do_not_wait_for_every_zone_s_nights():
+def test_a_large_farm_s_alerts_do_not_wait_for_any_zone_s_nights():
     names = [f"house{number}" for number in range(10)]
     watch = Watch(zones=[{"name": name, "crop": "tomato"} for name in names])
+    watch.history.nights.between_nights = lambda: None
     cold = [reading(7.2, sensor=name, zone=name) for name in names]
     assert {alert["zone"] for alert in watch.see(*cold).sent()} == set(names)
-    assert 0 < sum(map(watch.history.nights.knows, names)) < len(names)
-    assert watch.see(*cold, minutes=2).sent() == []
-    assert all(map(watch.history.nights.knows, names))
+    assert not any(map(watch.history.nights.knows, names))
 
 
 def test_while_another_reads_the_nights_cold_is_raised_but_not_cleared():

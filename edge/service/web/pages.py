@@ -14,7 +14,6 @@ from edge.farm import Farm
 from edge.service.payload import question_from
 from edge.service.queue import QuestionQueue
 from edge.service.web import chart, guard, turn_view, view
-from edge.service.web.night_lows import NightLows
 from edge.service.web.sign_in_code import sign_in_code
 from edge.service.web.talk import Talk
 from edge.service.web.wire import as_json, body, text_field
@@ -26,7 +25,6 @@ _REMEMBERED = "agri_edge_{}"
 class Pages:
     def __init__(self, farm: Farm, queue: QuestionQueue, token: str | None) -> None:
         self._farm, self._talk, self._token = farm, Talk(queue), token
-        self._lows = NightLows(farm)
         farm.records.on_change.append(self._talk.records_changed)
 
     def sign_in(self, token: str) -> ResponseReturnValue | None:
@@ -88,7 +86,7 @@ class Pages:
         farm, language, zone = self._farm, self._language(), self._zone()
         return {
             **view.words(language),
-            **view.live(farm, language, zone, self._lows),
+            **view.live(farm, language, zone),
             "zone": zone.name if zone else "",
             "zones": farm.config.zone_names,
             "charts": list(view.charts(farm, zone)) if charts else None,

@@ -20,7 +20,7 @@ from edge.exchange import Language
 from edge.farm import Farm
 from edge.language.wording import entries, number, say
 from edge.service.web import chart
-from edge.service.web.night_lows import NightLows
+from sensors import clock
 from sensors.reading import OUTDOOR, QUANTITIES, UNITS, Quantity, Reading
 
 _AIR: dict[Quantity, float] = {"temperature_c": 2, "humidity_pct": 10}  # sensors further apart are shown as a range
@@ -42,7 +42,7 @@ def words(language: Language) -> dict[str, Any]:
     return {"language": language, "say": partial(say, language), "number": number, "units": UNITS}
 
 
-def live(farm: Farm, language: Language, zone: Zone | None, lows: NightLows) -> dict[str, Any]:
+def live(farm: Farm, language: Language, zone: Zone | None) -> dict[str, Any]:
     """All that changes from one minute to the next."""
     readings, zones = farm.readings(), {each.name: each for each in farm.config.zones}
     alerts = sorted((_alert(each, zones, language) for each in farm.alerts.standing(readings)), key=lambda a: a.rank)
@@ -53,7 +53,7 @@ def live(farm: Farm, language: Language, zone: Zone | None, lows: NightLows) -> 
     }
     shown["records"] = _records(farm, zone)
     if zone is None:
-        return shown | {"cards": sorted(_cards(farm, language, readings, alerts, lows), key=lambda card: card["rank"])}
+        return shown | {"cards": sorted(_cards(farm, language, readings, alerts), key=lambda card: card["rank"])}
     [glance] = farm.operations.overview(language, zone.name)
     return shown | {"glance": glance}
 
@@ -102,13 +102,11 @@ def _alert(standing: Standing, zones: Mapping[str, Zone], language: Language) ->
 
 
 def _cards(
-    farm: Farm, language: Language, readings: Sequence[Reading], alerts: Sequence[_Alert], night_lows: NightLows
+    farm: Farm, language: Language, readings: Sequence[Reading], alerts: Sequence[_Alert]
 ) -> Iterator[dict[str, Any]]:
     by_zone = defaultdict(list)
     for reading in readings:
         by_zone[reading.zone].append(reading)
-    measured = {each.zone for each in readings if (each.quantity, each.status) == ("temperature_c", "ok")}
-    lows = night_lows.of({name: by_zone[name] for name in farm.config.zone_names if name in measured})
     for zone in farm.config.zones:
         own, its_alerts = by_zone[zone.name], [alert for alert in alerts if zone.name in alert.zones]
         air = {name: _figure([each for each in own if each.quantity == name], apart) for name, apart in _AIR.items()}
@@ -118,13 +116,21 @@ def _cards(
             "zone": zone.name,
             "crop": (crop := zone.crop_info) and getattr(crop, language),
             "air": air,
-            "night_low": (low := lows.get(zone.name)) and low.to_json(),
+            "night_low": _night_low(farm, zone, own) if air["temperature_c"] else None,
             "alerts": its_alerts,
             "is_blind": is_blind,
             "age_s": max(ages_s, default=None),
             "simulated": any(each.simulated for each in own),
             "rank": min([_BLIND if is_blind else _QUIET, *(alert.rank for alert in its_alerts)]),
         }
+
+
+def _night_low(farm: Farm, zone: Zone, readings: Sequence[Reading]) -> dict[str, float] | None:
+    now, site = farm.now(), farm.config.site
+    if not clock.is_set(now.timestamp()):
+        return None
+    low = farm.history.nights.recent_low(zone.name, readings, sun_at(now, site), site)
+    return low.to_json() if low else None
 
 
 def _figure(readings: Sequence[Reading], apart: float) -> str | None:
