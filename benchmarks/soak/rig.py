@@ -14,6 +14,7 @@ from pathlib import Path
 
 from benchmarks.soak.questions import PROBE_MAX_AGE_S, PROBED_ZONE, SCRIPT, TEMPERATURES_C
 from edge.store.database import FILE_NAME, Database
+from edge.store.file import BEGUN_SUFFIX
 from edge.store.history import History, Source
 from tests.support.broker import Broker, Peer
 from tests.support.daemon import Daemon
@@ -68,7 +69,7 @@ class Rig:
         if left := self.genies():
             yield f"processes were left: {left}"
         files = {*(self.folder / "run").iterdir(), *self.state.iterdir(), *self.folder.glob("*.sock")}
-        if files := files - {self.state / FILE_NAME}:
+        if files := files - {self.state / FILE_NAME, self.state / (FILE_NAME + BEGUN_SUFFIX)}:
             yield f"files were left: {sorted(map(str, files))}"
         if "Traceback" in self.daemon.log():
             yield f"the log has a traceback: {self.daemon.log().partition('Traceback')[2][:2000]}"

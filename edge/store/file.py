@@ -3,6 +3,7 @@
 A file that is damaged is replaced by a copy of all that can be read, and kept beside it. One that was removed is
 written again from the connection, which still has it open. Either may take minutes, so a thread does it, and the old
 file is read meanwhile. Whoever needs both locks takes the writer's first.
+An empty file beside it shows that it was begun, so that one which has vanished is not taken for a new farm's.
 """
 
 import logging
@@ -18,7 +19,9 @@ from typing import NamedTuple, TypeVar
 
 from edge.errors import StoreError
 from edge.store.connection import connect, is_corruption, is_locked, prepare
-from edge.store.losses import REPLACED, UNMENDED, Loss
+from edge.store.losses import EVERYTHING, REPLACED, UNMENDED, Loss
+
+BEGUN_SUFFIX = "-begun"
 
 _WAIT_S, _PATIENT_WAIT_S = 2.0, 60.0  # for a repair, counted from its start
 _RETRY_AFTER_S = 2.0
@@ -39,7 +42,7 @@ class StoreFile:
     def __init__(
         self, path: Path | None, equip: Callable[[sqlite3.Connection], None], report: Callable[[Sequence[Loss]], None]
     ) -> None:
-        """`equip` gets each new connection, and `report` is called after each repair, with what it lost."""
+        """`equip` gets each new connection, and `report` is told what was lost, whenever the file is another."""
         self._path, self._equip, self._report = path, equip, report
         self._open: _Open | None = None
         self._changing, self._writing = threading.RLock(), threading.RLock()
@@ -103,6 +106,8 @@ class StoreFile:
     def _opened(self) -> _Open:
         with self._changing, ExitStack() as unless_ready:
             if self._open is None:
+                if self._path and not self._repair and _has_vanished(self._path):
+                    self._report([Loss(EVERYTHING, "It was deleted or emptied while it was not in use.")])
                 connections = []
                 for _ in range(2 if self._path else 1):
                     connections.append(connection := unless_ready.enter_context(closing(connect(self._path))))
@@ -110,6 +115,9 @@ class StoreFile:
                     self._equip(connection)
                 self._open = _Open(connections[0], connections[-1], self._inodes())
                 unless_ready.pop_all()
+                if self._path:
+                    with suppress(OSError):  # it is there already, or the next opening tries again
+                        Path(f"{self._path}{BEGUN_SUFFIX}").touch(exist_ok=False)
             return self._open
 
     def _disconnect(self) -> None:
@@ -211,6 +219,10 @@ def put_in_place(new: Path, path: Path, old_label: str) -> Path | None:
     finally:
         os.close(folder)
     return aside if kept else None
+
+
+def _has_vanished(path: Path) -> bool:
+    return Path(f"{path}{BEGUN_SUFFIX}").exists() and not (path.exists() and path.stat().st_size)
 
 
 def _inode(path: Path) -> int | None:

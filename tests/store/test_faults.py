@@ -6,6 +6,7 @@ import threading
 import time
 from contextlib import closing
 from datetime import datetime, timezone
+from pathlib import Path
 
 import pytest
 
@@ -65,6 +66,24 @@ def test_a_file_that_takes_its_place_is_kept_aside_and_told_of(database):
     assert on_disk(database) == ["watering"]
     [loss], [aside] = database.losses(), database.path.parent.glob("agri-edge.db.*")
     assert (loss.what, aside.name in loss.detail) == ("replaced", True)
+
+
+@pytest.mark.parametrize("vanish", [Path.unlink, lambda path: path.write_bytes(b"")])
+def test_a_file_that_vanishes_while_not_in_use_is_told_of_once(database, vanish):
+    database.close()
+    vanish(database.path)
+    for _ in range(2):
+        with closing(Database(database.path.parent)) as reopened:
+            assert Records(reopened).may_be_lost(NOW, for_picking=False)
+            assert [loss.what for loss in reopened.losses()] == ["everything"]
+
+
+def test_deleting_all_its_files_starts_a_new_farm(database):
+    database.close()
+    for path in database.path.parent.glob("agri-edge.db*"):
+        path.unlink()
+    with closing(Database(database.path.parent)) as reopened:
+        assert reopened.losses() == []
 
 
 def test_under_another_programs_lock_only_a_patient_write_waits(database):
