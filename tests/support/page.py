@@ -1,6 +1,7 @@
 """A farm of three houses behind the page, with a token, one real sensor and a model that goes by cues."""
 
 import sys
+import time
 from pathlib import Path
 
 from tests.support.browser import BOARD
@@ -20,6 +21,12 @@ sensors = [
   {{name = "mast", zone = "outdoor", driver = "fixed", temperature_c = 15}},
 ]
 """
+
+
+def at_solar_hour(hour):
+    """A `[site]` on the equator where it is now that hour by the sun."""
+    longitude = ((hour - time.time() / 3600) * 15 + 180) % 360 - 180
+    return f'[site]\nlatitude = 0\nlongitude = {longitude:.2f}\ntimezone = "Etc/GMT{-round(longitude / 15):+d}"\n'
 
 
 class Board(Daemon):

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from edge.store.database import Database
 from edge.store.history import History, Source
-from tests.support.page import HOUSES, MARKUP, TOKEN, Board
+from tests.support.page import HOUSES, MARKUP, TOKEN, Board, at_solar_hour
 from tests.support.waiting import wait_until
 
 
@@ -71,6 +71,26 @@ def test_the_worst_house_is_first_and_an_alert_of_the_whole_farm_is_no_houses(tm
         page.dblclick("#urgent button", delay=150)
         expect(page.locator("#urgent")).to_contain_text("Heat alert")
         assert [alert["kind"] for alert in board.call("alerts") if alert["acknowledged"]] == ["cold"]
+
+
+def test_a_house_is_green_only_when_it_is_seen_to_be_well(tmp_path, page):
+    sensors = {"mild": "temperature_c = 20", "soil": "soil_moisture_pct = 30", "chilly": "temperature_c = 20"}
+    sensors |= {"hot": "temperature_c = 36", "frozen": "temperature_c = -1.5"}
+    houses = "".join(f'[[zones]]\nname = "{name}"\ncrop = "tomato"\n' for name in ("bare", *sensors)) + "".join(
+        f'[[sensors]]\nname = "{name}"\nzone = "{name}"\ndriver = "fixed"\n{value}\n' for name, value in sensors.items()
+    )
+    now, database = time.time(), Database(tmp_path / "state")
+    cold_week = [(now - 600 * step, 4) for step in range(1, 1200)]
+    History(database, 400).back_fill({Source("chilly", "temperature_c", "chilly", True): cold_week})
+    database.close()
+    with Board(tmp_path, f"{at_solar_hour(12)}{houses}[alerts]\nenabled = false\n") as board:
+        board.open(page)
+        expect(page.locator(".card h2")).to_contain_text(["frozen", "hot", "chilly", "bare", "soil", "mild"])
+        expect(page.locator(".card.urgent .flag")).to_have_text(["Too cold", "Too hot"])
+        expect(page.locator(".card.lesser .flag")).to_have_text(
+            ["Tonight may be too cold", "No temperature sensor", "No temperature sensor"]
+        )
+        expect(page.locator(".card.quiet")).to_contain_text("mild")
 
 
 def test_the_language_and_the_house_are_remembered(shared, page):

@@ -26,7 +26,8 @@ from sensors.reading import OUTDOOR, QUANTITIES, UNITS, Quantity, Reading
 _AIR: dict[Quantity, float] = {"temperature_c": 2, "humidity_pct": 10}  # sensors further apart are shown as a range
 _ALERT_UNITS = {"cold": "°C", "heat": "°C", "humid": "%", "dry_soil": "%"}
 _MOST_RECORDS = 30
-_BLIND, _LESSER, _QUIET = (2, 0.0), (3, 0.0), (4, 0.0)  # ranks, after those of cold and heat
+# The kinds of trouble, worst first. A missing thermometer is never news, so it does not push news down.
+_PAST_LIMIT, _NEAR_LIMIT, _BLIND, _COLD_NIGHT, _LESSER, _UNWATCHED, _QUIET = range(7)
 
 
 class _Alert(NamedTuple):
@@ -36,6 +37,11 @@ class _Alert(NamedTuple):
     figure: str | None  # as it is now
     urgent: bool
     rank: tuple[int, float]  # the lowest is the worst
+
+
+class _Worry(NamedTuple):
+    wording: str
+    rank: tuple[int, float]
 
 
 def words(language: Language) -> dict[str, Any]:
@@ -97,8 +103,8 @@ def _alert(standing: Standing, zones: Mapping[str, Zone], language: Language) ->
     if kind in URGENT and places and value is not None:
         limits = zones[places[0]].limits
         margin_c = limits.heat_c - value if kind == "heat" else value - limits.cold_c
-    rank = (0 if standing.reached_limit else 1, margin_c) if kind in URGENT else _LESSER
-    return _Alert(standing, places, title, figure, kind in URGENT, rank)
+    trouble = _LESSER if kind not in URGENT else _PAST_LIMIT if standing.reached_limit else _NEAR_LIMIT
+    return _Alert(standing, places, title, figure, kind in URGENT, (trouble, margin_c))
 
 
 def _cards(
@@ -110,19 +116,38 @@ def _cards(
     for zone in farm.config.zones:
         own, its_alerts = by_zone[zone.name], [alert for alert in alerts if zone.name in alert.zones]
         air = {name: _figure([each for each in own if each.quantity == name], apart) for name, apart in _AIR.items()}
-        is_blind = any(each.quantity == "temperature_c" for each in own) and not air["temperature_c"]
+        night_low = _night_low(farm, zone, own) if air["temperature_c"] else None
+        worry = None if any(alert.urgent for alert in its_alerts) else _worry(zone, own, night_low)
+        rank = min([worry.rank if worry else (_QUIET, 0.0), *(alert.rank for alert in its_alerts)])
         ages_s = [each.age_s or 0 for each in own if each.quantity in _AIR and each.status == "ok"]
         yield {
             "zone": zone.name,
             "crop": (crop := zone.crop_info) and getattr(crop, language),
             "air": air,
-            "night_low": _night_low(farm, zone, own) if air["temperature_c"] else None,
+            "night_low": night_low,
             "alerts": its_alerts,
-            "is_blind": is_blind,
+            "worry": worry and say(language, worry.wording),
             "age_s": max(ages_s, default=None),
             "simulated": any(each.simulated for each in own),
-            "rank": min([_BLIND if is_blind else _QUIET, *(alert.rank for alert in its_alerts)]),
+            "rank": rank,
+            "look": "urgent" if rank[0] <= _NEAR_LIMIT else "quiet" if rank[0] == _QUIET else "lesser",
         }
+
+
+def _worry(zone: Zone, readings: Sequence[Reading], night_low: Mapping[str, float] | None) -> _Worry | None:
+    """Having no alert does not show that a house is well: alerts can be off, need a sensor, and wait for evening."""
+    limits, thermometers = zone.limits, [each for each in readings if each.quantity == "temperature_c"]
+    if not thermometers:
+        return _Worry("page.no_thermometer", (_UNWATCHED, 0.0))
+    if not (values := _trusted(thermometers)):
+        return _Worry("page.blind", (_BLIND, 0.0))
+    if (margin_c := min(values) - limits.cold_c) <= 0:
+        return _Worry("page.too_cold", (_PAST_LIMIT, margin_c))
+    if (margin_c := limits.heat_c - max(values)) <= 0:
+        return _Worry("page.too_hot", (_PAST_LIMIT, margin_c))
+    if night_low and (margin_c := night_low["estimate_c"] - limits.cold_c) <= 0:
+        return _Worry("page.cold_night", (_COLD_NIGHT, margin_c))
+    return None
 
 
 def _night_low(farm: Farm, zone: Zone, readings: Sequence[Reading]) -> dict[str, float] | None:
@@ -135,8 +160,12 @@ def _night_low(farm: Farm, zone: Zone, readings: Sequence[Reading]) -> dict[str,
 
 def _figure(readings: Sequence[Reading], apart: float) -> str | None:
     """One figure would hide a cold corner."""
-    if not (values := [each.value for each in readings if each.status == "ok" and each.value is not None]):
+    if not (values := _trusted(readings)):
         return None
     if max(values) - min(values) > apart:
         return f"{math.floor(min(values))}~{math.ceil(max(values))}"
     return number(statistics.median(values), 1 if readings[0].quantity == "temperature_c" else 0)
+
+
+def _trusted(readings: Sequence[Reading]) -> list[float]:
+    return [each.value for each in readings if each.status == "ok" and each.value is not None]
