@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from edge.store.database import Database
 from edge.store.history import History, Source
+from tests.support.commands import FIXED_AIR
 from tests.support.page import HOUSES, MARKUP, TOKEN, Board, at_solar_hour
 from tests.support.waiting import wait_until
 
@@ -91,6 +92,22 @@ def test_a_house_is_green_only_when_it_is_seen_to_be_well(tmp_path, page):
             ["Tonight may be too cold", "No temperature sensor", "No temperature sensor"]
         )
         expect(page.locator(".card.quiet")).to_contain_text("mild")
+
+
+@pytest.mark.parametrize(
+    ("hour", "call", "advice"),
+    [(12, "should be up", "to let the light in"), (19, "should be down", "By now the quilt should be down")],
+)
+def test_a_verdict_says_what_to_do_without_a_tap(tmp_path, page, hour, call, advice):
+    with Board(tmp_path, at_solar_hour(hour) + FIXED_AIR.replace("23.6", "4")) as board:
+        board.open(page)
+        expect(page.locator("#quilt .call:visible")).to_have_text(call)
+        expect(page.locator("#quilt summary")).to_contain_text(advice)
+        expect(page.locator("#ventilate summary")).to_contain_text("Keep the vents shut")
+        page.click("nav .ask")
+        page.fill("#question", "Can I lift the quilt?")
+        page.click("#send")
+        expect(page.locator("article .call")).to_have_text(f"quilt: {call}")
 
 
 def test_the_language_and_the_house_are_remembered(shared, page):
