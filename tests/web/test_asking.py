@@ -1,5 +1,7 @@
 """The conversation, in a real browser."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -74,6 +76,17 @@ def test_one_tap_asks_of_the_house_in_view_and_stop_keeps_the_verdict(shared, pa
     page.click("#stop")
     page.reload()
     expect(page.locator("article .ending:visible")).to_have_count(2)
+
+
+def test_one_houses_verdict_does_not_head_an_answer_on_several(shared, page):
+    shared.open(page, tab="ask")
+    two, every = ask(page, "Can I spray in East and 三号棚?"), ask(page, "Which houses need water?")
+    expect(two.locator(".about b")).to_have_text("East, 三号棚")
+    expect(every.locator(".about b")).to_have_text("The whole farm")
+    expect(every.locator(".rules p").last).to_have_text(re.compile("^三号棚: wait"))
+    expect(page.locator("article .call")).to_have_count(0)
+    expect(ask(page, "Frost tonight in any house?").locator(".call")).to_have_text("cold risk: moderate")
+    page.evaluate("request('stop', {}, { conversation })")
 
 
 def test_a_second_phone_waits_its_turn_and_sees_only_its_own(shared, browser, page):

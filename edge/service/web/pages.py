@@ -72,11 +72,11 @@ class Pages:
         return self._turns(request.args.get("conversation", ""), request.args.get("id"))
 
     def _turns(self, conversation: str, only: str | None) -> Response:
-        language, several, turns = self._language(), len(self._farm.config.zones) > 1, []
+        language, turns = self._language(), []
         for turn in self._talk.turns(conversation):
             if only in (None, turn.ticket.question.id):
-                shown = turn_view.shown(turn, language)
-                html = render_template("turn.html", **view.words(language), **shown, several=several)
+                shown = turn_view.shown(turn, language, self._farm.config.zone_names)
+                html = render_template("turn.html", **view.words(language), **shown)
                 running, age_s = shown["state"] in ("waiting", "thinking"), time.monotonic() - turn.began_at
                 state = {"running": running, "age_s": age_s, "outdated": turn.is_outdated}
                 turns.append({"id": turn.ticket.question.id, "html": html, **state})

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from markupsafe import Markup
 
 from edge.checks import advises_heating
-from edge.exchange import Language, Reply, Source
+from edge.exchange import Call, Language, Reply, Source
 from edge.language.wording import say
 from edge.service.web.prose import as_html
 from edge.service.web.talk import Turn
@@ -23,7 +23,7 @@ class _Part(NamedTuple):
     html: Markup
 
 
-def shown(turn: Turn, language: Language) -> dict[str, Any]:
+def shown(turn: Turn, language: Language, farm: Sequence[str]) -> dict[str, Any]:
     state = turn.state
     reply = (turn.reply if state == "done" else None) or turn.said
     return {
@@ -32,10 +32,26 @@ def shown(turn: Turn, language: Language) -> dict[str, Any]:
         "ahead": turn.ahead,
         "asked_at": turn.asked_at,
         "reply": reply,
+        "place": _place(reply, language, farm) if reply and farm[1:] else None,
+        "call": reply and _call(reply),
         "parts": list(_parts(reply, language)) if reply else [],
         "notes": list(_notes(reply, language)) if reply else [],
         "failure": reply and _failure(reply, language),
     }
+
+
+def _place(reply: Reply, language: Language, farm: Sequence[str]) -> str:
+    """Of several zones, `reply.zone` is only the one that is spoken of first."""
+    if not reply.zones[1:]:
+        return say(language, "page.place", zone=reply.zone)
+    if set(reply.zones) >= set(farm):
+        return say(language, "page.farm")
+    return say(language, "page.places", zones=reply.zones)
+
+
+def _call(reply: Reply) -> Call | None:
+    """Of several zones, only a risk is the worst of them. One house's "go" must not head an answer on the others."""
+    return reply.verdict if not reply.zones[1:] or reply.verdict in ("moderate", "high") else None
 
 
 def _failure(reply: Reply, language: Language) -> str | None:
@@ -65,7 +81,7 @@ def _parts(reply: Reply, language: Language) -> Iterator[_Part]:
 def _a_line_each(text: str, zones: Sequence[str]) -> str:
     """So that one house's "you can pick" is not read as the next one's."""
     names = "|".join(map(re.escape, zones))
-    return re.sub(f"(?<=[.。)）]) ?(?=(?:{names})(?:[:：、]|, | and ))", "\n", text)
+    return re.sub(f"(?<=[.。;；)）]) ?(?=(?:{names})(?:[:：、]|, | and ))", "\n", text)
 
 
 def _notes(reply: Reply, language: Language) -> Iterator[str]:
