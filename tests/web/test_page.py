@@ -110,6 +110,20 @@ def test_a_verdict_says_what_to_do_without_a_tap(tmp_path, page, hour, call, adv
         expect(page.locator("article .call")).to_have_text(f"quilt: {call}")
 
 
+def test_a_farm_with_no_zones_is_not_called_main(tmp_path, page):
+    with Board(tmp_path, FIXED_AIR.replace("23.6", "4")) as board:
+        wait_until(lambda: board.call("alerts"))
+        board.call("record", activity="watering")
+        board.open(page, lang="zh")
+        expect(page.locator("h1")).to_have_text("农事顾问")
+        expect(page.locator("#urgent a")).to_have_text("低温警报 · 现在4°C")
+        assert page.locator("#urgent a").bounding_box()["height"] >= 44
+        assert "main" not in page.locator(".undo").get_attribute("data-confirm")
+        page.get_by_text("让另一部手机登录").click()
+        expect(page.locator("#code")).to_be_visible()
+        expect(page.locator("main")).not_to_contain_text("main")
+
+
 def test_the_language_and_the_house_are_remembered(shared, page):
     page.goto(f"{shared.url}?token={TOKEN}")
     expect(page.locator(".card")).to_have_count(3)

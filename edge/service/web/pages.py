@@ -11,6 +11,7 @@ from flask.typing import ResponseReturnValue
 from edge.config.places import Zone
 from edge.exchange import Language
 from edge.farm import Farm
+from edge.language.wording import say
 from edge.service.payload import question_from
 from edge.service.queue import QuestionQueue
 from edge.service.web import chart, guard, turn_view, view
@@ -52,7 +53,8 @@ class Pages:
     def share(self) -> str:
         # Behind a TLS proxy, only the browser knows that the page is on https.
         secure = (request.referrer or "").startswith(f"https://{request.host}/")
-        url, zone = f"{'https' if secure else 'http'}://{request.host}", self._zone()
+        url = f"{'https' if secure else 'http'}://{request.host}"
+        zone = self._zone() if self._farm.config.zones[1:] else None
         code = None
         if self._token and not guard.is_loopback(request.host):
             code = sign_in_code(url, self._token, zone.name if zone else None)
@@ -89,6 +91,7 @@ class Pages:
             **view.live(farm, language, zone),
             "zone": zone.name if zone else "",
             "zones": farm.config.zone_names,
+            "heading": _heading(zone, farm.config.zone_names, language),
             "charts": list(view.charts(farm, zone)) if charts else None,
             "frame": chart,
             "can_share": self._token is not None,
@@ -105,6 +108,12 @@ class Pages:
             return zones[0]
         named = [zone for zone in zones if zone.name == name] or [zone for zone in zones if zone.renamed_from == name]
         return next(iter(named), None)
+
+
+def _heading(zone: Zone | None, farm: list[str], language: Language) -> str:
+    if farm == [Zone().name]:  # the config's default, which means nothing to a grower
+        return say(language, "page.title")
+    return zone.name if zone else say(language, "page.farm")
 
 
 def _chosen(name: str) -> str:
