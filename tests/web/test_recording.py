@@ -46,6 +46,13 @@ def test_an_earlier_spraying_warns_a_harvest_and_can_be_undone(board, page):
     assert [record["activity"] for record in board.call("records")] == ["harvest"]
 
 
+def test_last_years_record_is_not_taken_for_todays(board, page):
+    record = board.call("record", activity="spraying", zone="East", hours_ago=365 * 24)
+    board.open(page, "East", tab="record")
+    year = datetime.fromisoformat(record["at"]).year
+    assert (str(year) in page.inner_text(".entry")) == (year != datetime.now().astimezone().year)
+
+
 def test_a_double_tap_and_a_lost_reply_make_one_record_which_outdates_the_last_answer(board, page):
     board.open(page, "East", tab="ask")
     page.get_by_role("button", name="Water now?").click()
