@@ -22,7 +22,8 @@ class Answer:
     actions: tuple[Phrase, ...] = ()
     zones: tuple[str, ...] = ()  # all that it speaks of, where that is more than its situations
     bars_the_model: bool = False  # under any template, since a contrary word could harm someone
-    if_picking_comes_up: tuple[Phrase, ...] = ()  # said after a passage or a model that speaks of it
+    no_picking: tuple[Phrase, ...] = ()  # the running intervals, said after any passage or model
+    if_picking_comes_up: tuple[Phrase, ...] = ()  # said after one that speaks of it
 
     @property
     def situation(self) -> Situation:

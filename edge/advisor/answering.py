@@ -38,8 +38,7 @@ def zones_of(understood: Understanding, zones: Sequence[Zone]) -> Sequence[Zone]
         return meant
     # Nothing grows at the outdoor sensor, so a decision about outdoors is about the fields, where there are any.
     fields = [zone for zone in zones if zone.structure == "field"]
-    meant = fields if understood.zones == (OUTDOOR,) and fields else meant
-    return meant if understood.topic in DECISIONS or understood.picking else meant[:1]
+    return fields if understood.zones == (OUTDOOR,) and fields else meant
 
 
 def answer_to(
@@ -91,7 +90,8 @@ def _to_the_topic(
         phrases = (whole_farm.status if understood.report == "status" else whole_farm.tasks)(situations, farm)
     else:
         phrases = [phrase for each in situations for phrase in reports.report(understood, each, farm)]
-    return Answer(tuple(situations), tuple(phrases), first.zone if len(situations) == 1 else None)
+    answer = Answer(tuple(situations), tuple(phrases), first.zone if len(situations) == 1 else None)
+    return minding_intervals(answer, understood, situations) if understood.picking else answer
 
 
 def _to_an_open_question(understood: Understanding, zone: Zone, situation: Situation, farm: Sequence[str]) -> Answer:

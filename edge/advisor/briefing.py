@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from edge.advisor.answer import Answer
+from edge.advisor.picking import brings_up_picking
 from edge.advisor.quoting import Quote, quote
 from edge.agronomy.situation import Situation
 from edge.agronomy.verdicts import weighs
@@ -50,6 +51,8 @@ class Briefing:
             return []
         earlier = self._turns[-1].question if self._turns else ""
         fits = self._handbook.find(self.question.text, self.understood.language, self.answer.situation.crop, earlier)
+        if self.answer.bars_the_model:  # "is the fruit safe?" is not answered by an entry on safe heating
+            fits = [fit for fit in fits if brings_up_picking(fit.passage.text)]
         if not self.answer.call:
             return fits
         # On a plain question code has said what our entries would, and knows the season as they do not.

@@ -12,6 +12,7 @@ from functools import partial
 from edge.advisor.briefing import Briefing
 from edge.advisor.draft import PARAGRAPH, Draft
 from edge.advisor.numbering import Numbering
+from edge.advisor.picking import brings_up_picking
 from edge.advisor.quoting import Quote
 from edge.checks import ECHO, Checker, advises_heating
 from edge.config.schema import Config
@@ -115,6 +116,8 @@ class Note:
         self._offered += 1
         orphan = self.grounded and self._numbering.belongs_to_missing_item(gap, body)
         fault = checker.check(body)
+        if fault is None and self._briefing.answer.no_picking and brings_up_picking(body):
+            fault = "unsupported"  # the model knows nothing of the interval that is running
         # A model with no Chinese writes nonsense that no rule can tell from sense. Where we have spoken, it may not.
         if self.grounded and self._given.said and not self._on_a_verdict and self._lacks_the_language():
             fault = "gibberish"

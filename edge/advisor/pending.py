@@ -106,7 +106,7 @@ class Begun:
             self._warnings.append("conditions_changed")
         elif note.text:
             draft.state(*(phrase for phrase in self._answer.said if phrase.code == "carbon_monoxide"))
-            self._mind_the_interval(note.text)
+            self._mind_the_interval(fresh, note.text)  # a spraying may have been recorded meanwhile
             self._remember(f"{word(draft.language, *self._answer.said) if note.grounded else ''} {note.text}".strip())
         elif not (note.grounded and self._answer.call and not outcome.error):
             if not (note.grounded and self._answer.call):  # no figure has been shown yet, so it can be the latest
@@ -140,6 +140,7 @@ class Begun:
         if not self._quote_the_handbook() and (has_only_the_record or not self._draft.parts):
             lacking = (Phrase("reports.no_answer"), *reports.present(answer.situation, ()))
             self._draft.state(*((Phrase("reports.model_left_out"),) if answer.bars_the_model else lacking))
+        self._mind_the_interval(answer, "")
         if self.needs_model or not (answer.settled or self._understood.emergency):
             self._warnings.append("computed_answer")
 
@@ -159,13 +160,13 @@ class Begun:
             best.text
         )
         draft.state(*map(Phrase, cautions), gap=PARAGRAPH)
-        self._mind_the_interval(best.text)
+        self._mind_the_interval(self._answer, best.text)
         self._warnings += ["passage_cut"] if best.left_out else []
         return True
 
-    def _mind_the_interval(self, text: str) -> None:
-        if self._answer.if_picking_comes_up and brings_up_picking(text):
-            self._draft.state(*self._answer.if_picking_comes_up, gap=PARAGRAPH)
+    def _mind_the_interval(self, answer: Answer, text: str) -> None:
+        unsure = answer.if_picking_comes_up if answer.if_picking_comes_up and brings_up_picking(text) else ()
+        self._draft.state(*answer.no_picking, *unsure, gap=PARAGRAPH)
 
     def _reply(self, status: Status, outcome: Outcome) -> Reply:
         answer, draft, ended_at = self._answer, self._draft, time.monotonic()

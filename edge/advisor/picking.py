@@ -16,7 +16,7 @@ from edge.exchange import Call
 from edge.language.folding import fold
 from edge.language.phrase import Phrase
 from edge.question import Understanding
-from edge.question.picking import speaks_of_picking
+from edge.question.picking import speaks_of_fitness, speaks_of_picking
 
 _GRAVITY: tuple[Call | None, ...] = ("go", "check", "unknown", "wait")
 _URGING_TO_PICK = ("keep_harvest_interval", "water_after_picking")
@@ -56,28 +56,32 @@ def may_i_pick(
 
 
 def minding_intervals(answer: Answer, understood: Understanding, situations: Sequence[Situation]) -> Answer:
-    """For an answer on something else, such as ripeness or frost, to which the handbook or a model may add "pick"."""
-    running = tuple(
-        Phrase("reasons.not_to_be_picked", zone=situation.zone, until=each.pick_from)
-        for situation in situations
-        for each in still_running(situation.sprayings, situation.now)[:1]
-    )
-    if not understood.picking:
-        return replace(answer, if_picking_comes_up=running)
+    """For an answer on something else, such as ripeness or frost.
+
+    No list holds every way to ask whether the crop may be eaten, so text that is not code's never has the last word
+    while an interval runs, whatever the question seemed to be about.
+    """
+    ends = {each.zone: last.pick_from for each in situations for last in still_running(each.sprayings, each.now)[:1]}
+    running = tuple(Phrase("reasons.not_to_be_picked", zone=zone, until=until) for zone, until in ends.items())
+    nor_eaten = (Phrase("actions.pick_later"),) if running else ()
     unknown = [each.zone for each in situations if of_unknown_interval(each.sprayings, each.now)]
+    lately = (Phrase("reasons.sprayed_lately", zones=unknown),) if unknown else ()
+    if not understood.picking:
+        briefly = running if len(running) <= _MOST_IN_FULL else (Phrase("records.intervals_running", zones=[*ends]),)
+        return replace(answer, no_picking=(*briefly, *nor_eaten), if_picking_comes_up=lately)
     doubts = {doubt.key: doubt for each in situations for doubt in each.record_doubts}
-    told = (*running, *([Phrase("reasons.sprayed_lately", zones=unknown)] if unknown else []))
+    told = (*running, *lately)
     if answer.call:  # the verdict comes first, and has weighed the doubts
         kept = (each for each in answer.said if not (told and each.code in _URGING_TO_PICK))
-        said, reasons = (*kept, *told), (*answer.reasons, *told)
+        said, reasons = (*kept, *told, *nor_eaten), (*answer.reasons, *told)
     else:
         told += (*doubts.values(), Phrase("actions.read_the_label")) if doubts else ()
-        said, reasons = (*told, *answer.said), (*told, *answer.reasons)
+        said, reasons = (*told, *nor_eaten, *answer.said), (*told, *answer.reasons)
     return replace(answer, said=said, reasons=reasons, bars_the_model=bool(told))
 
 
 def brings_up_picking(text: str) -> bool:
-    return speaks_of_picking(fold(text))
+    return speaks_of_picking(fold(text)) or speaks_of_fitness(fold(text))
 
 
 def _verdict(understood: Understanding, zone: Zone, situation: Situation, zones_meant: int) -> Verdict:

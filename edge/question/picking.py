@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import cache
 
+from edge.agronomy.crops import without_plants
 from edge.agronomy.verdicts import DECISIONS
 from edge.checks.products import product_in
 from edge.exchange import Topic
@@ -22,6 +23,11 @@ def speaks_of_picking(text: str) -> bool:
     if any(words.search(text) for words in (_words.picking, _words.interval, _words.roundabout)):
         return True
     return bool(_words.using.search(text) and _permission("using").search(text))
+
+
+def speaks_of_fitness(text: str) -> bool:
+    """Whether the crop is fit to eat or to hand on, with no word for picking: "are the tomatoes safe?"."""
+    return bool(_words.fitness.search(" ".join(without_plants(text, " crop " if text.isascii() else "果").split())))
 
 
 def asks_to_pick(text: str, plain: str, topic: Topic, *, names_a_plant: bool) -> bool:

@@ -21,7 +21,7 @@ from edge.question.follow_up import following
 from edge.question.measures import causes_in, measure_compared, measures_in, opens_with_status, report_in
 from edge.question.needs import figure_asked, product_meant
 from edge.question.period import period_in
-from edge.question.picking import asks_to_pick, speaks_of_picking, sprayings_told, unweighed_in
+from edge.question.picking import asks_to_pick, speaks_of_fitness, speaks_of_picking, sprayings_told, unweighed_in
 from edge.question.place import placed
 from edge.question.spelling import mended
 from edge.question.topic import plainly_asked, topic_of
@@ -71,13 +71,16 @@ def understand(
     found = placed(found, alone, asked, zones, previous, given_zone)
     reports = found.topic in ("reading", "history")
     carried = "harvest" in found.stated.conditions or bool(found.follows and previous and previous.picking)
+    # Of frost or heat, "are they safe?" means the plants. Of anything vaguer, it may mean the fruit.
+    is_vague = found.topic in ("other", "disease") or (reports and found.report == "status")
+    speaks = (is_vague and speaks_of_fitness(asked)) or (not reports and (carried or speaks_of_picking(asked)))
     return replace(
         found,
         measures=found.measures if reports else (),
         report=found.report if reports else None,
         period=found.period if found.topic == "history" else None,
         causes=causes_in(asked) if found.crop or _topics.scene.search(asked) else (),
-        picking=found.topic == "harvest" or (not reports and (carried or speaks_of_picking(asked))),
+        picking=found.topic == "harvest" or speaks,
         later=found.later and found.topic in DECISIONS,
     )
 

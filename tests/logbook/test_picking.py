@@ -11,7 +11,7 @@ from tests.support.situations import Staged, at, mild_morning
 HOUSES = [{"name": "一号棚", "crop": "tomato"}, {"name": "二号棚", "crop": "cucumber"}]
 # Each is cautious: it gets `check`, or is left to the handbook.
 KNOWN_MISSES = {
-    *("黄瓜现在摘没问题吧", "现在摘有没有农残", "上次打的药过期没有，能摘吗"),
+    *("现在摘有没有农残", "上次打的药过期没有，能摘吗"),
     *("今天哪个棚不能摘", "any houses I can't pick?"),
 }
 
@@ -209,14 +209,60 @@ def test_a_verdict_on_something_else_tells_of_the_interval_if_picking_was_raised
     assert running.reasons[-1].message in running.answer
 
 
+@pytest.mark.parametrize("template", ["advisor", "basic"])
 @pytest.mark.parametrize(
-    ("days_ago", "text", "is_told"),
-    [(4, "They are safe to eat.", True), (4, "Pick them.", True), (9, "Pick them.", False), (4, "It depends.", False)],
+    ("days_ago", "text", "is_shown", "is_told"),
+    [
+        (4, "They are safe to eat.", False, True),
+        (4, "Yes, the tomatoes are perfectly fine.", False, True),
+        (4, "Pick them.", False, True),
+        (4, "Why not.", True, True),
+        (9, "Pick them.", True, False),
+    ],
 )
-def test_a_model_that_brings_up_picking_is_followed_by_the_interval(days_ago, text, is_told):
-    reply = sprayed((days_ago, 7), staged=Staged(runtime=Scripted(text))).ask("What do you make of them?")
-    assert text in reply.answer
-    assert ("pick nothing there before" in reply.parts[-1].text) == is_told
+def test_a_running_interval_has_the_last_word_after_any_model(days_ago, text, is_shown, is_told, template):
+    staged = Staged(runtime=Scripted(f"It depends. {text}"), prompt={"template": template})
+    reply = sprayed((days_ago, 7), staged=staged).ask("What do you make of them?")
+    assert (text in reply.answer, [each.text for each in reply.dropped]) == (is_shown, [] if is_shown else [text])
+    assert ("pick nothing there before" in reply.parts[-1].text, "not eat or sell" in reply.answer) == (is_told,) * 2
+
+
+@pytest.mark.parametrize("houses", [2, 8])
+def test_an_open_question_hears_of_every_house_that_it_may_be_about(houses):
+    names = [f"house {number + 1}" for number in range(houses)]
+    staged = Staged(zones=[{"name": name} for name in names], runtime=Scripted("Why not."))
+    for name in names[1:]:
+        sprayed((1, 7), staged=staged, zone=name)
+    last_word = staged.ask("What about one for grandma?").parts[-1].text
+    assert [name for name in names if name in last_word] == names[1:]
+    assert last_word.count("pick nothing") == 1
+    assert "interval" not in staged.ask("What about one for grandma?", zone=names[0]).answer
+
+
+def test_a_model_that_brings_up_picking_is_followed_by_a_spraying_with_no_interval():
+    reply = sprayed((4, None), staged=Staged(runtime=Scripted("Pick them."))).ask("What do you make of them?")
+    assert "read the harvest interval on the label" in reply.parts[-1].text
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        *("Are the tomatoes safe?", "Are the tomatoes OK?", "Is it safe?", "Can I taste one?", "Can I ship today?"),
+        *("番茄安全吗", "这果子没问题吧", "西红柿有毒吗", "孩子想尝一个行吗", "洗洗就行了吧", "能送人吗"),
+    ],
+)
+def test_asking_whether_the_crop_is_fit_hears_of_the_interval_and_no_model(question):
+    reply = sprayed((4, 7), staged=mild_morning(runtime=(runtime := Scripted("Yes.")))).ask(question)
+    assert (runtime.jobs, "not_to_be_picked" in codes(reply)) == ([], True)
+    assert "Do not eat or sell" in reply.answer or "不要吃，也不要卖" in reply.answer
+    assert "Safe heating" not in reply.answer
+
+
+@pytest.mark.parametrize(
+    "question", ["Is it safe to water?", "今晚番茄会冻吗，安全吗", "Is a pH of 6 OK for tomatoes?"]
+)
+def test_other_talk_of_safety_is_not_about_picking(question):
+    assert "not_to_be_picked" not in codes(sprayed((4, 7), staged=mild_morning()).ask(question))
 
 
 @pytest.mark.parametrize("question", ["昨天的温度记录改变大吗", "can I water to fix the dry records"])
