@@ -40,6 +40,8 @@ def quilt(situation: Situation, coldest: float) -> Verdict:
     if sun.until_sunset_h <= _LAST_LIGHT_H:
         warm = reason("still_warm", temperature_c=coldest, limit_c=down_c)
         return verdict("check", "quilt_not_yet_down", [warm, daylight], "quilt_down_at", limit_c=down_c)
+    if coldest <= limits.chill_c:  # the quilt may still be down, or there may be no sun to let in
+        return _only_for_sun(reason("air_cold", temperature_c=coldest, limit_c=limits.chill_c), daylight)
     reasons = [daylight, reason("temperature_now", temperature_c=coldest)]
     return verdict("go", "quilt_up", reasons, "quilt_down_at", limit_c=down_c)
 
@@ -76,4 +78,10 @@ def _morning(situation: Situation, coldest: float, down_c: float) -> Verdict:
     reasons = [reason("sun_on_the_roof"), reason("temperature_now", temperature_c=coldest)]
     if (trend := situation.trend_c_per_h or 0) <= _LOSING_C_PER_H and coldest <= down_c:
         return verdict("check", "quilt_losing_heat", [reason("cooling", change_c=-trend), *reasons], "quilt_back_down")
+    if coldest <= limits.freeze_c:  # mere chill is usual before the quilt goes up
+        return _only_for_sun(*cold)
     return verdict("go", "quilt_up", reasons, "quilt_lift")
+
+
+def _only_for_sun(*reasons: Phrase) -> Verdict:
+    return verdict("check", "quilt_only_for_sun", reasons, "quilt_try_a_part")
