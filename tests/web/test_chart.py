@@ -40,9 +40,10 @@ def test_one_sensors_brief_low_is_drawn_and_marked():
     assert (x, y) == (pytest.approx(drawn.low.x, abs=1), drawn.low.y)
 
 
-@pytest.mark.parametrize(("low", "high"), [(20, 20), (15, 220), (0, 112345), (-31.5, -2), (6.1, 6.4)])
+@pytest.mark.parametrize(("low", "high"), [(20, 20), (15, 220), (0, 112345), (112345, 112345), (-31.5, -2), (6.1, 6.4)])
 def test_any_span_fits_a_few_round_figures(low, high):
     drawn = chart(Series([(END - 9000, low), (END, high)], START, END), NOW, None, [])
     assert 2 <= len(drawn.values) <= 6
+    assert all(label < 10000 or label % 1000 == 0 for _, label in drawn.values)
     assert len(points(drawn.line)) == 2
     assert all(TOP <= y <= BOTTOM for _, y in points(drawn.range))

@@ -1,5 +1,6 @@
 """The farm and a house, in a real browser at 360 px."""
 
+import re
 import time
 
 import pytest
@@ -96,10 +97,10 @@ def test_a_house_is_green_only_when_it_is_seen_to_be_well(tmp_path, page):
 
 @pytest.mark.parametrize(
     ("hour", "call", "advice"),
-    [(12, "should be up", "to let the light in"), (19, "should be down", "By now the quilt should be down")],
+    [(12, "should be up", "nobody near the roller"), (19, "should be down", "By now the quilt should be down")],
 )
 def test_a_verdict_says_what_to_do_without_a_tap(tmp_path, page, hour, call, advice):
-    with Board(tmp_path, at_solar_hour(hour) + FIXED_AIR.replace("23.6", "4")) as board:
+    with Board(tmp_path, at_solar_hour(hour) + FIXED_AIR.replace("23.6", "12")) as board:
         board.open(page)
         expect(page.locator("#quilt .call:visible")).to_have_text(call)
         expect(page.locator("#quilt summary")).to_contain_text(advice)
@@ -108,6 +109,14 @@ def test_a_verdict_says_what_to_do_without_a_tap(tmp_path, page, hour, call, adv
         page.fill("#question", "Can I lift the quilt?")
         page.click("#send")
         expect(page.locator("article .call")).to_have_text(f"quilt: {call}")
+
+
+def test_a_risk_opens_on_what_to_do_and_a_heater_comes_with_its_warning(tmp_path, page):
+    with Board(tmp_path, at_solar_hour(22) + FIXED_AIR.replace("23.6", "1")) as board:
+        board.open(page)
+        page.click("#frost summary")
+        expect(page.locator("#frost .to-do")).to_be_visible()
+        expect(page.locator("#frost .to-do")).to_contain_text(re.compile("use a heater.*carbon monoxide", re.I))
 
 
 def test_a_farm_with_no_zones_is_not_called_main(tmp_path, page):

@@ -87,7 +87,8 @@ def chart(
 
 def _scale(least: float, most: float) -> range:
     """Round figures that take in both."""
-    steps = (digit * 10**power for power in count() for digit in (1, 2, 5))
+    least_power = 3 if most >= 9000 else 0  # five digits do not fit beside the axis, but 12k does
+    steps = (digit * 10**power for power in count(least_power) for digit in (1, 2, 5))
     step = next(step for step in steps if most - least <= _MOST_STEPS * step)
     floor = math.floor(least / step) * step
     return range(floor, max(math.ceil(most / step) * step, floor + step) + 1, step)

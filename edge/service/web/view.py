@@ -12,13 +12,16 @@ from typing import Any, NamedTuple
 from edge.agronomy.elapsed import after
 from edge.agronomy.standing import Standing
 from edge.agronomy.sun import sun_at
+from edge.agronomy.verdicts import DECISIONS, Verdict, decide
 from edge.alerts.finding import STORAGE
 from edge.alerts.ledger import URGENT
+from edge.checks import advises_heating
 from edge.config.places import Zone
 from edge.errors import StoreError
-from edge.exchange import Language
+from edge.exchange import Call, Language
 from edge.farm import Farm
-from edge.language.wording import entries, number, say
+from edge.language.phrase import Phrase
+from edge.language.wording import entries, number, say, word
 from edge.service.web import chart
 from sensors import clock
 from sensors.reading import OUTDOOR, QUANTITIES, UNITS, Quantity, Reading
@@ -37,6 +40,13 @@ class _Alert(NamedTuple):
     figure: str | None  # as it is now
     urgent: bool
     rank: tuple[int, float]  # the lowest is the worst
+
+
+class _Verdict(NamedTuple):
+    call: Call | None
+    summary: str
+    reasons: list[str]
+    to_do: str
 
 
 class _Worry(NamedTuple):
@@ -60,8 +70,13 @@ def live(farm: Farm, language: Language, zone: Zone | None) -> dict[str, Any]:
     shown["records"] = _records(farm, zone)
     if zone is None:
         return shown | {"cards": sorted(_cards(farm, language, readings, alerts), key=lambda card: card["rank"])}
-    [glance] = farm.operations.overview(language, zone.name)
-    return shown | {"glance": glance}
+    [situation] = farm.gatherer.gather([zone])
+    return shown | {
+        "crop": situation.crop and getattr(situation.crop, language),
+        "readings": [each for each in situation.readings if each.zone == zone.name],
+        "night_low": situation.night_low and situation.night_low.to_json(),
+        "verdicts": {topic: _verdict(decide(topic, situation), language) for topic in DECISIONS},
+    }
 
 
 def charts(farm: Farm, zone: Zone | None) -> Iterator[dict[str, Any]]:
@@ -81,6 +96,14 @@ def charts(farm: Farm, zone: Zone | None) -> Iterator[dict[str, Any]]:
                 about = {"outdoor": place == OUTDOOR, "quantity": quantity, "days": days, "simulated": week.simulated}
                 yield about | {"band": band, "drawn": chart.chart(series, now, band, nights)}
             del week, series  # or two weeks of minutes would be in memory at once
+
+
+def _verdict(verdict: Verdict, language: Language) -> _Verdict:
+    to_do = word(language, *verdict.actions)
+    if advises_heating(to_do):
+        to_do = word(language, *verdict.actions, Phrase("safety.carbon_monoxide"))
+    reasons = [word(language, each) for each in verdict.reasons]
+    return _Verdict(verdict.call, word(language, verdict.summary), reasons, to_do)
 
 
 def _records(farm: Farm, zone: Zone | None) -> list[dict[str, Any]] | None:
