@@ -13,7 +13,7 @@ from datetime import datetime
 
 from sensors.drivers.mqtt import Arrival, MqttDriver
 from sensors.drivers.synthetic import SyntheticDriver
-from sensors.reading import Reading
+from sensors.reading import DEFAULT_ZONE, Reading
 from sensors.sample import Driver, Fault, SensorError
 from sensors.settings import (
     Fixed,
@@ -58,7 +58,7 @@ class Hub:
                 self._sensors.append(_Poller(each, monotonic, self._stopping))
         self._pollers = [sensor for sensor in self._sensors if isinstance(sensor, _Poller)]
         self._listeners = [sensor for sensor in self._sensors if isinstance(sensor, _Listener)]
-        self._placed = [(sensor.settings.zone or "main", sensor) for sensor in self._sensors]
+        self._placed = [(sensor.settings.zone or DEFAULT_ZONE, sensor) for sensor in self._sensors]
         self._of_topic: dict[str, list[_Listener]] = {}  # "#" has all those whose topic holds a wildcard
         for listener in self._listeners:
             topic = listener.settings.topic

@@ -31,6 +31,7 @@ Status = Literal["ok", "suspect", "stale", "invalid", "missing"]
 SoilScale = Literal["volume", "field_capacity", "probe"]
 
 OUTDOOR = "outdoor"
+DEFAULT_ZONE = "main"
 
 
 @dataclass(frozen=True)

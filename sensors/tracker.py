@@ -5,7 +5,7 @@ import threading
 from collections.abc import Iterable, Iterator
 
 from sensors.calibration import calibrate
-from sensors.reading import QUANTITIES, Quantity, Reading
+from sensors.reading import DEFAULT_ZONE, QUANTITIES, Quantity, Reading
 from sensors.sample import Fault, Sample
 from sensors.settings import Fixed, SensorSettings, Simulated, with_calibration
 from sensors.trust import Channel
@@ -114,7 +114,7 @@ class Tracker:
         settings = self._settings
         return Reading(
             sensor=settings.name,
-            zone=settings.zone or "main",
+            zone=settings.zone or DEFAULT_ZONE,
             quantity=quantity,
             value=None,
             age_s=None,

@@ -16,7 +16,7 @@ from edge.exchange import Call, Door
 from edge.language.phrase import Phrase
 from edge.language.wording import word
 from edge.question import Understanding
-from sensors.reading import OUTDOOR
+from sensors.reading import DEFAULT_ZONE, OUTDOOR
 
 _OUTDOORS = Zone.model_construct(name=OUTDOOR, structure="field")
 _FIRST_AID = {"collapse": ("emergency", "collapse"), "poisoning": ("emergency",), "heat": ("heat_illness",)}
@@ -73,9 +73,11 @@ def _to_the_topic(
     if understood.how_to_record:
         return Answer((first,), (Phrase("actions.record_it", topic=None), Phrase("actions.undo_it")), first.zone)
     if topic == "other":
-        return minding_intervals(_to_an_open_question(understood, zones[0], first, farm), understood, situations)
+        return minding_intervals(_to_an_open_question(understood, zones[0], first, farm), understood, situations, farm)
     if understood.unknown_zone:
-        said = Phrase("verdicts.no_such_zone", named=understood.unknown_zone, zones=farm)
+        said = Phrase(
+            "verdicts.no_such_zone", named=understood.unknown_zone, zones=[] if [*farm] == [DEFAULT_ZONE] else farm
+        )
         call: Call | None = "unknown" if topic in (*DECISIONS, "harvest") else None
         return Answer((first,), (said,), first.zone, call=call, bars_the_model=topic == "harvest")
     if topic == "harvest":
@@ -83,7 +85,7 @@ def _to_the_topic(
     if topic in DECISIONS:
         if understood.ambiguous:
             return Answer(tuple(situations), (Phrase("verdicts.which_zone", zones=understood.zones),), None)
-        return minding_intervals(decision(understood, zones, situations, farm), understood, situations)
+        return minding_intervals(decision(understood, zones, situations, farm), understood, situations, farm)
     if understood.report in ("least", "most"):
         return whole_farm.ranking(understood, situations)
     if understood.report in ("status", "tasks"):
@@ -91,7 +93,7 @@ def _to_the_topic(
     else:
         phrases = [phrase for each in situations for phrase in reports.report(understood, each, farm)]
     answer = Answer(tuple(situations), tuple(phrases), first.zone if len(situations) == 1 else None)
-    return minding_intervals(answer, understood, situations) if understood.picking else answer
+    return minding_intervals(answer, understood, situations, farm) if understood.picking else answer
 
 
 def _to_an_open_question(understood: Understanding, zone: Zone, situation: Situation, farm: Sequence[str]) -> Answer:

@@ -55,17 +55,20 @@ def may_i_pick(
     )
 
 
-def minding_intervals(answer: Answer, understood: Understanding, situations: Sequence[Situation]) -> Answer:
+def minding_intervals(
+    answer: Answer, understood: Understanding, situations: Sequence[Situation], farm: Sequence[str]
+) -> Answer:
     """For an answer on something else, such as ripeness or frost.
 
     No list holds every way to ask whether the crop may be eaten, so text that is not code's never has the last word
     while an interval runs, whatever the question seemed to be about.
     """
     ends = {each.zone: last.pick_from for each in situations for last in still_running(each.sprayings, each.now)[:1]}
-    running = tuple(Phrase("reasons.not_to_be_picked", zone=zone, until=until) for zone, until in ends.items())
+    several = len(farm) > 1
+    running = tuple(Phrase("reasons.not_to_be_picked", zone=several and zone, until=at) for zone, at in ends.items())
     nor_eaten = (Phrase("actions.pick_later"),) if running else ()
     unknown = [each.zone for each in situations if of_unknown_interval(each.sprayings, each.now)]
-    lately = (Phrase("reasons.sprayed_lately", zones=unknown),) if unknown else ()
+    lately = (Phrase("reasons.sprayed_lately", zones=unknown if several else []),) if unknown else ()
     if not understood.picking:
         briefly = running if len(running) <= _MOST_IN_FULL else (Phrase("records.intervals_running", zones=[*ends]),)
         return replace(answer, no_picking=(*briefly, *nor_eaten), if_picking_comes_up=lately)

@@ -5,7 +5,7 @@ from edge.config.schema import Config
 from edge.exchange import Language
 from edge.language.phrase import Phrase
 from edge.language.wording import say, word
-from sensors.reading import OUTDOOR, UNITS
+from sensors.reading import DEFAULT_ZONE, OUTDOOR, UNITS
 
 _ADVISE_HEATING = ("cold_tonight", "cooling", "cold", "freezing", "frozen")
 
@@ -14,11 +14,14 @@ def message(finding: Finding, config: Config, language: Language, *more: Phrase)
     reading = finding.reading
     zone = next((zone for zone in config.zones if zone.name == reading.zone), None)
     covered = zone is not None and zone.structure != "field"
+    figures = dict(finding.figures)
+    if isinstance(zones := figures.get("zones"), list):  # of sensors that failed together
+        figures["zones"] = [_place(each, config, language) for each in zones]
     phrases = [Phrase("alerts.simulated")] if reading.simulated else []
     phrases.append(
         Phrase(
             f"alerts.{finding.code}",
-            zone=say(language, "names.outdoor") if reading.zone == OUTDOOR else reading.zone,
+            zone=_place(reading.zone, config, language),
             crop=getattr(zone.crop_info, language) if zone and zone.crop_info else say(language, "alerts.any_crop"),
             covered=covered,
             kind=finding.kind,
@@ -26,7 +29,7 @@ def message(finding: Finding, config: Config, language: Language, *more: Phrase)
             quantity=reading.quantity,
             unit=UNITS[reading.quantity],
             value=finding.value,
-            **finding.figures,
+            **figures,
         )
     )
     if (low := finding.figures.get("low")) and finding.code != "cold_tonight":
@@ -35,3 +38,11 @@ def message(finding: Finding, config: Config, language: Language, *more: Phrase)
     if finding.code in _ADVISE_HEATING and covered:
         phrases.append(Phrase("safety.carbon_monoxide"))
     return word(language, *phrases)
+
+
+def _place(name: str, config: Config, language: Language) -> str:
+    if name == OUTDOOR:
+        return say(language, "names.outdoor")
+    if [name] == config.zone_names == [DEFAULT_ZONE]:  # which means nothing to a grower
+        return say(language, "names.only_zone", field=config.zones[0].structure == "field")
+    return name

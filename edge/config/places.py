@@ -14,7 +14,7 @@ from edge.agronomy.stages import Stage, has_stage, thresholds_at
 from edge.agronomy.thresholds import TEMPERATURES, Thresholds
 from edge.config.explain import suggest
 from edge.config.table import Table
-from sensors.reading import OUTDOOR
+from sensors.reading import DEFAULT_ZONE, OUTDOOR
 
 # The unit at the end of a threshold's name gives its range.
 _RANGES = {"c": (-50, 60), "pct": (0, 100), "h": (0, 720), "ppm": (0, 5000), "lx": (0, 200_000), "depletion": (0, 1)}
@@ -65,7 +65,7 @@ class Site(Table):
 
 
 class Zone(Table):
-    name: str = Field("main", min_length=1, max_length=64)
+    name: str = Field(DEFAULT_ZONE, min_length=1, max_length=64)
     renamed_from: Annotated[str, Field(min_length=1, max_length=64)] | None = None
     aliases: tuple[Annotated[str, Field(min_length=1, max_length=64)], ...] = ()
     crop: Annotated[str, Field(min_length=1, max_length=64)] | None = None

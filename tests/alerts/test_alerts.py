@@ -66,6 +66,7 @@ def test_each_kind_is_raised_and_cleared(language, structure, kind, bad, good, f
         raised["id"],
     )
     assert figure in raised["message"]
+    assert (raised["zone"], "main" in raised["message"] + cleared["message"]) == ("main", False)
     assert watch.alerts.open() == []
 
 

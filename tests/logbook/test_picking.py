@@ -108,7 +108,7 @@ def test_a_question_on_ripeness_is_open_but_hears_of_a_running_interval():
     assert staged.ask("are the tomatoes ready to pick").source == "model"
     reply = sprayed((1, 7), staged=staged).ask("are the tomatoes ready to pick")
     assert (reply.topic, reply.verdict, len(runtime.jobs)) == ("other", None, 1)
-    assert reply.answer.startswith("main is within a harvest interval: pick nothing there before 14 Jan")
+    assert reply.answer.startswith("The crop is within a harvest interval: pick nothing before 14 Jan")
     staged.ask("something is eating the leaves, what could eat them")
     assert len(runtime.jobs) == 2
 
@@ -224,7 +224,7 @@ def test_a_running_interval_has_the_last_word_after_any_model(days_ago, text, is
     staged = Staged(runtime=Scripted(f"It depends. {text}"), prompt={"template": template})
     reply = sprayed((days_ago, 7), staged=staged).ask("What do you make of them?")
     assert (text in reply.answer, [each.text for each in reply.dropped]) == (is_shown, [] if is_shown else [text])
-    assert ("pick nothing there before" in reply.parts[-1].text, "not eat or sell" in reply.answer) == (is_told,) * 2
+    assert ("pick nothing before" in reply.parts[-1].text, "not eat or sell" in reply.answer) == (is_told,) * 2
 
 
 @pytest.mark.parametrize("houses", [2, 8])

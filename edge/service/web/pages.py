@@ -18,6 +18,7 @@ from edge.service.web import chart, guard, turn_view, view
 from edge.service.web.sign_in_code import sign_in_code
 from edge.service.web.talk import Talk
 from edge.service.web.wire import as_json, body, text_field
+from sensors.reading import DEFAULT_ZONE
 
 _YEAR_S = 365 * 86400
 _REMEMBERED = "agri_edge_{}"
@@ -111,7 +112,7 @@ class Pages:
 
 
 def _heading(zone: Zone | None, farm: list[str], language: Language) -> str:
-    if farm == [Zone().name]:  # the config's default, which means nothing to a grower
+    if farm == [DEFAULT_ZONE]:  # which means nothing to a grower
         return say(language, "page.title")
     return zone.name if zone else say(language, "page.farm")
 
