@@ -1,18 +1,13 @@
 """`agri-edge restore`. The backup is checked before anything is changed, and what it replaces is kept beside it."""
 
 import filecmp
-import json
 import os
 import shutil
 import time
-import zlib
 from collections.abc import Iterator
-from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
-from zipfile import BadZipFile, ZipFile
 
 from edge import paths
 from edge.config.load import load
@@ -24,27 +19,19 @@ from edge.store import losses, snapshot
 from edge.store.connection import make_room
 from edge.store.database import FILE_NAME
 from edge.store.losses import Loss
-from edge.tools.backup import CONFIG, FILES, FORMAT, MANIFEST
+from edge.tools.backup import CONFIG, FILES
+from edge.tools.backup_contents import Contents, opened
 from edge.tools.init import move_aside, restrict
 
 _FRESH_S = 3600.0  # little can have been done on the farm since a backup this young
-
-
-class _Manifest(NamedTuple):
-    taken_at: float
-    lost: list[str]
 
 
 def restore(source: Path, config_path: Path, *, with_config: bool, force: bool) -> Iterator[str]:
     """Says what it has done. Where there is no config yet, the backup's is taken."""
     config_path = config_path.absolute()
     try:
-        with ZipFile(source) as archive:
-            manifest = _checked(archive, source)
-            yield from _restore(archive, manifest, config_path, with_config or not config_path.exists(), force)
-    except (BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError) as error:
-        problem = f"not a whole backup ({error}). Copy it again, as `agri-edge backup` wrote it."
-        raise UsageError("bad_backup", f"{source}: {problem}") from None
+        with opened(source) as backup:
+            yield from _restore(backup, config_path, with_config or not config_path.exists(), force)
     except EdgeError as error:
         if error.code != "already_running":
             raise
@@ -54,37 +41,26 @@ def restore(source: Path, config_path: Path, *, with_config: bool, force: bool) 
         raise EdgeError("storage", f"{error.filename or source}: {error.strerror}. {remedy}") from None
 
 
-def _checked(archive: ZipFile, source: Path) -> _Manifest:
-    manifest = None
-    with suppress(KeyError, ValueError):
-        manifest = json.loads(archive.open(MANIFEST).read(4096))
-    match manifest:
-        case {"format": int(format_), "taken_at": float(taken_at), "lost": list(lost)} if CONFIG in archive.namelist():
-            if format_ > FORMAT:
-                raise UsageError("bad_backup", f"{source}: written by a newer agri-edge. Install that release first.")
-            return _Manifest(taken_at, [what for what in losses.KINDS if what in lost])
-    raise UsageError("bad_backup", f"{source}: a ZIP file, but not one that `agri-edge backup` wrote.")
-
-
-def _restore(archive: ZipFile, manifest: _Manifest, config_path: Path, with_config: bool, force: bool) -> Iterator[str]:
+def _restore(backup: Contents, config_path: Path, with_config: bool, force: bool) -> Iterator[str]:
     folder = config_path.parent
     folder.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=folder if with_config else None, prefix=".agri-edge-") as scratch:
-        archive.extractall(scratch, [name for name in archive.namelist() if name.startswith((CONFIG, f"{FILES}/"))])
+        beside = sorted(backup.members.keys() - {CONFIG, FILE_NAME}) if with_config else []
+        for name in (CONFIG, *beside):
+            backup.unpack(name, Path(scratch, name))
         new_config = Path(scratch, CONFIG)
         state_dir, socket = _places(new_config if with_config else config_path, config_path)
         refuse_if_taken(socket)  # its lock on the folder is gone if that was ever removed
         state_dir.mkdir(parents=True, exist_ok=True)
         with sole_use(state_dir):
-            if FILE_NAME in archive.namelist():
-                yield from _restore_database(archive, manifest, state_dir / FILE_NAME, force)
+            if FILE_NAME in backup.members:
+                yield from _restore_database(backup, state_dir / FILE_NAME, force)
             else:
                 yield "The backup holds no database, so no history and no records are restored."
             if with_config:
-                files = Path(scratch, FILES)
-                for file in filter(Path.is_file, sorted(files.rglob("*"))):
-                    is_program = archive.getinfo(str(file.relative_to(scratch))).external_attr >> 16 & 0o100
-                    yield from _place(file, folder / file.relative_to(files), is_program=bool(is_program))
+                for name in beside:
+                    place = folder / Path(name).relative_to(FILES)
+                    yield from _place(Path(scratch, name), place, is_program=backup.members[name].is_program)
                 yield from _place(new_config, config_path)
             elif not filecmp.cmp(new_config, config_path, shallow=False):
                 yield f"{config_path} differs from the backup's, and stays. To replace it, add --with-config --force."
@@ -97,30 +73,27 @@ def _places(config: Path, place: Path) -> tuple[Path, Path]:
     return resolve(given["state_dir"], place), resolve(given["socket"], place)
 
 
-def _restore_database(archive: ZipFile, manifest: _Manifest, path: Path, force: bool) -> Iterator[str]:
+def _restore_database(backup: Contents, path: Path, force: bool) -> Iterator[str]:
     if (count := snapshot.count_records(path)) and not force:
         problem = f"it has records of its own ({count}), which would no longer count. To go ahead, add --force"
         raise UsageError("bad_request", f"{path}: {problem}. The file is then kept beside it.")
-    if archive.getinfo(FILE_NAME).file_size > shutil.disk_usage(path.parent).free:
+    if backup.members[FILE_NAME].size > shutil.disk_usage(path.parent).free:
         raise EdgeError("storage", f"{path.parent}: there is no room for the backup's database. Free some space.")
     lost = [
-        Loss(what, f"The backup was taken from a damaged database, which had lost: {what}.") for what in manifest.lost
+        Loss(what, f"The backup was taken from a damaged database, which had lost: {what}.") for what in backup.lost
     ]
     yield from (loss.detail for loss in lost)
-    if count or not 0 <= time.time() - manifest.taken_at <= _FRESH_S:
-        lost.append(Loss(losses.RESTORED, "It was restored from a backup.", manifest.taken_at))
+    if count or not 0 <= time.time() - backup.taken_at <= _FRESH_S:
+        lost.append(Loss(losses.RESTORED, "It was restored from a backup.", backup.taken_at))
     copy = path.with_name(f"{FILE_NAME}.restoring")
     try:
         make_room(copy)
-        with archive.open(FILE_NAME) as packed, copy.open("wb") as unpacked:
-            shutil.copyfileobj(packed, unpacked)
-            unpacked.flush()
-            os.fsync(unpacked.fileno())
-        snapshot.check(copy, archive.filename)
+        backup.unpack(FILE_NAME, copy)
+        snapshot.check(copy, backup.archive.filename)
         aside = snapshot.put_back(copy, path, lost)
     finally:
         copy.unlink(missing_ok=True)
-    then = datetime.fromtimestamp(manifest.taken_at).astimezone()
+    then = datetime.fromtimestamp(backup.taken_at).astimezone()
     yield f"Restored {path}, as it was on {then:%Y-%m-%d at %H:%M %Z}.{_kept(aside)}"
 
 

@@ -1,16 +1,20 @@
 import json
+import os
 import shutil
 import sqlite3
 import threading
 import time
-from contextlib import closing
+import zlib
+from contextlib import closing, suppress
 from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
 
+from edge.errors import UsageError
 from edge.store.database import FILE_NAME, Database
 from edge.store.history import History, Source
+from edge.tools.backup_contents import opened
 from tests.support.commands import FIXED_AIR, run, write_config
 from tests.support.daemon import Daemon
 from tests.support.damage import overwrite, pages_of
@@ -39,11 +43,26 @@ def contents(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
-def rewritten(backup, path, /, **members):
-    with ZipFile(backup) as old, ZipFile(path, "w") as new:
-        for name in old.namelist():
-            new.writestr(name, members.get(name.split(".")[0].replace("-", "_"), old.read(name)))
+def zipped(path, members):
+    with ZipFile(path, "w") as archive:
+        for name, data in members.items():
+            archive.writestr(name, data)
     return path
+
+
+def unzipped(backup):
+    with ZipFile(backup) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def rewritten(backup, path, members=None, **in_manifest):
+    """As if it had been written so."""
+    members = unzipped(backup) | (members or {})
+    manifest = json.loads(members.pop("backup.json"))
+    manifest["files"] = [
+        {"name": name, "crc": zlib.crc32(data), "size": len(data), "program": False} for name, data in members.items()
+    ]
+    return zipped(path, members | {"backup.json": json.dumps(manifest | in_manifest)})
 
 
 @pytest.fixture(scope="module")
@@ -104,9 +123,8 @@ def test_it_is_not_restored_under_a_running_daemon(backup, tmp_path):
 
 @pytest.mark.parametrize("days_old", [3, -3])  # the second on a board whose clock is behind
 def test_after_an_old_backup_the_grower_is_told_what_is_missing(backup, tmp_path, days_old):
-    manifest = json.dumps({"format": 1, "taken_at": time.time() - days_old * 86400, "lost": []})
     write_config(tmp_path, PLAIN)
-    edge(tmp_path, "restore", rewritten(backup, tmp_path / "old.zip", backup=manifest))
+    edge(tmp_path, "restore", rewritten(backup, tmp_path / "old.zip", taken_at=time.time() - days_old * 86400))
     with Daemon(tmp_path, PLAIN) as daemon:
         wait_until(lambda: daemon.call("alerts"))
         assert "restored from a backup, so what was recorded after" in daemon.call("alerts")[0]["message"]
@@ -119,18 +137,32 @@ def test_a_bad_backup_changes_nothing(backup, tmp_path):
     with ZipFile(backup) as archive:
         database, place = archive.read(FILE_NAME), archive.getinfo(FILE_NAME).header_offset + 500
     (tmp_path / "flipped").write_bytes(data[:place] + bytes([data[place] ^ 1]) + data[place + 1 :])
-    rewritten(backup, tmp_path / "other", backup="[]")
-    rewritten(backup, tmp_path / "newer", backup='{"format": 2, "taken_at": 1.0, "lost": []}')
-    rewritten(backup, tmp_path / "later", agri_edge=database[:63] + b"\x63" + database[64:])
-    rewritten(backup, tmp_path / "damaged", agri_edge=database[:4096] + bytes(4096) + database[8192:])
+    members = unzipped(backup)
+    zipped(tmp_path / "other", members | {"backup.json": "[]"})
+    zipped(tmp_path / "edited", members | {"config.toml": PLAIN})
+    zipped(tmp_path / "partial", {name: data for name, data in members.items() if name != FILE_NAME})
+    zipped(tmp_path / "two", {f"{day}/{name}": data for day in ("mon", "tue") for name, data in members.items()})
+    zipped(tmp_path / "nested", {"b.zip": data})
+    rewritten(backup, tmp_path / "newer", format=2)
+    rewritten(backup, tmp_path / "astray", {"files/../../astray": b""})
+    rewritten(backup, tmp_path / "later", {FILE_NAME: database[:63] + b"\x63" + database[64:]})
+    rewritten(backup, tmp_path / "damaged", {FILE_NAME: database[:4096] + bytes(4096) + database[8192:]})
     board.mkdir()
     write_config(board, PLAIN)
     edge(board, "history")
+    edge(board, "support", tmp_path / "support")
     before = contents(board)
     for name, cause in {
         "cut": "not a whole backup",
         "flipped": "not a whole backup",
         "other": "not one that `agri-edge backup` wrote",
+        "astray": "not one that `agri-edge backup` wrote",
+        "edited": "config.toml is missing, or has been changed",
+        "partial": "agri-edge.db is missing",
+        "two": "several backups",
+        "nested": "zipped inside it",
+        "support": "a support bundle",
+        "board": "a folder",
         "newer": "newer agri-edge",
         "later": "newer agri-edge",
         "damaged": "is damaged",
@@ -138,6 +170,47 @@ def test_a_bad_backup_changes_nothing(backup, tmp_path):
     }.items():
         refused = edge(board, "restore", tmp_path / name, "--with-config")
         assert (refused.returncode > 0, cause in refused.stderr, contents(board)) == (True, True, before), name
+
+
+@pytest.mark.parametrize(
+    "renamed",
+    [
+        lambda name: f"backup 2/{name}".encode().decode("cp437"),  # UTF-8 that is not marked so, as from `zip -r`
+        lambda name: name.replace("/", "\\").encode("gbk").decode("cp437"),  # as from a Chinese Windows
+    ],
+)
+def test_one_that_was_unzipped_and_zipped_again_restores_the_same(backup, tmp_path, renamed):
+    litter = dict.fromkeys(("__MACOSX/._backup.json", ".DS_Store", "files/手册/.DS_Store"), b"\0\5")
+    again = zipped(tmp_path / "b.zip", {renamed(name): data for name, data in (unzipped(backup) | litter).items()})
+    boards = []
+    for board, source in {tmp_path / "first": backup, tmp_path / "second": again}.items():
+        assert edge(board, "restore", source).returncode == 0
+        files = {path.relative_to(board): (path.stat().st_mode, data) for path, data in contents(board).items()}
+        boards.append(({path: file for path, file in files.items() if path.name != FILE_NAME}, products(board)))
+    assert boards[0] == boards[1]
+
+
+def test_a_changed_byte_in_the_list_of_files_is_refused_or_harmless(backup, tmp_path):
+    def read(source):
+        with opened(source) as whole:
+            return {name: (each.is_program, whole.archive.read(each.zipped_as)) for name, each in whole.members.items()}
+
+    data, expected = backup.read_bytes(), read(backup)
+    for place in range(data.rindex(b"config.toml") - 46, len(data)):
+        (tmp_path / "b.zip").write_bytes(data[:place] + bytes([data[place] ^ 0xC1]) + data[place + 1 :])
+        with suppress(UsageError):
+            assert read(tmp_path / "b.zip") == expected
+
+
+def test_a_handbook_may_hold_any_name_and_the_backup_itself(tmp_path):
+    names = {os.fsdecode("番茄.md".encode("gbk")), "backup.json"}
+    write_config(tmp_path, f'{PLAIN}[handbook]\nfolder = "notes"')
+    (tmp_path / "notes").mkdir()
+    for name in names:
+        (tmp_path / "notes" / name).touch()
+    assert edge(tmp_path, "backup", tmp_path / "notes/b.zip").returncode == 0
+    assert edge(tmp_path / "new", "restore", tmp_path / "notes/b.zip").returncode == 0
+    assert {path.name for path in (tmp_path / "new/notes").iterdir()} == names
 
 
 def test_a_damaged_database_gives_a_sound_backup_and_says_what_it_lacks(tmp_path):
