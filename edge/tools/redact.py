@@ -30,10 +30,11 @@ _QUOTED = re.compile(r""""(?:[^"\\\n]|\\.)*"?|'[^'\n]*'?""")
 _PIECE = re.compile(r"[\w.~%+-]+")
 
 
-def shown_config(data: Any, left_out: set[str], key: str = "") -> Any:
+def shown_config(data: Any, left_out: set[str], key: str | None = None) -> Any:
     """Of parsed TOML, valid or not. The values that are not shown are added to `left_out`."""
     if isinstance(data, dict):
-        return {name: shown_config(value, left_out, name) for name, value in data.items()}
+        is_known = key is None or key in _known_keys()  # in any other table, even `name` may be a secret
+        return {name: shown_config(value, left_out, name if is_known else key) for name, value in data.items()}
     if isinstance(data, list):
         return [shown_config(value, left_out, key) for value in data]
     if isinstance(data, str) and key in _PLAIN_TEXT and "@" not in data:

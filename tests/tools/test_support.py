@@ -60,6 +60,7 @@ def test_it_has_what_a_stranger_needs_and_no_secret(tmp_path):
         f'password = "inline{MARK}"',
         "password = 97319731",
         f'host = "me:{MARK}@broker"',
+        f'[mqtt.auth]\nname = "{MARK}"\nlogin = {{ port = 97319731 }}',
         f'[web]\ntoken = ["{MARK}"]',
         f'[alerts.webhook]\nurl = "robot.example/{MARK}"',
         f'[alerts]\nwebhook = "https://robot.example/{MARK}"',
