@@ -6,7 +6,6 @@ is found by its CRC and size, its name and mode come from the manifest, and what
 
 import json
 import os
-import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path, PurePosixPath, PureWindowsPath
@@ -18,7 +17,7 @@ from edge.store import losses
 from edge.store.database import FILE_NAME
 from edge.tools.backup import CONFIG, FILES, FORMAT, MANIFEST
 
-_MOST_MANIFEST_BYTES = 2**24
+_MOST_MANIFEST_BYTES, _CHUNK_BYTES = 2**24, 2**16
 _NOT_OURS = "a ZIP file, but not one that `agri-edge backup` wrote, or a damaged one."
 
 
@@ -34,10 +33,14 @@ class Contents(NamedTuple):
     lost: list[str]
     members: dict[str, Member]
 
+    def chunks(self, name: str) -> Iterator[bytes]:
+        with self.archive.open(self.members[name].zipped_as) as packed:
+            yield from iter(lambda: packed.read(_CHUNK_BYTES), b"")
+
     def unpack(self, name: str, path: Path) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with self.archive.open(self.members[name].zipped_as) as packed, path.open("wb") as unpacked:
-            shutil.copyfileobj(packed, unpacked)
+        with path.open("wb") as unpacked:
+            unpacked.writelines(self.chunks(name))
             unpacked.flush()
             os.fsync(unpacked.fileno())
 
@@ -49,12 +52,12 @@ def opened(source: Path) -> Iterator[Contents]:
         raise UsageError("bad_backup", f"{source}: a folder. Name the ZIP file. If that was unzipped, zip it again.")
     with source.open("rb") as file, ExitStack() as held:
         try:
-            archive = held.enter_context(ZipFile(file))
-            if damaged := archive.testzip():
-                raise _not_whole(f"{damaged} is damaged")
-            contents = _contents(archive)
+            contents = _contents(held.enter_context(ZipFile(file)))
+            for name in contents.members:
+                for _ in contents.chunks(name):  # unlike testzip, this meets every fault that unpacking would
+                    pass
         except Exception as error:  # zipfile lets out whatever its parsing and its decompressors raise
-            refusal = error if isinstance(error, UsageError) else _not_whole(error)
+            refusal = error if isinstance(error, UsageError) else _not_whole(str(error) or "it ends too soon")
             raise UsageError("bad_backup", f"{source}: {refusal}") from None
         yield contents
 

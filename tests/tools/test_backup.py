@@ -193,7 +193,7 @@ def test_one_that_was_unzipped_and_zipped_again_restores_the_same(backup, tmp_pa
 def test_a_changed_byte_in_the_list_of_files_is_refused_or_harmless(backup, tmp_path):
     def read(source):
         with opened(source) as whole:
-            return {name: (each.is_program, whole.archive.read(each.zipped_as)) for name, each in whole.members.items()}
+            return {name: (each.is_program, b"".join(whole.chunks(name))) for name, each in whole.members.items()}
 
     data, expected = backup.read_bytes(), read(backup)
     for place in range(data.rindex(b"config.toml") - 46, len(data)):
