@@ -76,6 +76,7 @@ def faults_in(reply: dict[str, Any], asked: Asked) -> Iterator[str]:
     error = (reply["error"] or {}).get("code")
     if error != asked.error and not (asked.needs_model and error in ("busy", "model_failed")):
         yield f"the error is {error}, not {asked.error}"
+        return
     if asked.error:
         return
     if error == "busy" and not reply["answer"]:  # turned away before it was read

@@ -78,7 +78,8 @@ class Database:
 
     def failing_s(self) -> float:
         """For how long every write has failed."""
-        return time.monotonic() - self._failing_since if self._failing_since else 0.0
+        since = self._failing_since  # read once, since another thread may clear it
+        return time.monotonic() - since if since else 0.0
 
     def report(self, key: Hashable, loss: Loss, mend: Mend | None = None) -> None:
         """Damage that a reader has found at `key`. It is noted and mended at the next `tend`."""
@@ -166,7 +167,8 @@ class Database:
                 self._mended.add(key)
 
     def _clock_has_moved(self, now: Moment) -> bool:
-        return self._dated is None or abs(now.origin_s - self._dated.origin_s) > boots.STEP_S
+        dated = self._dated  # read once, since a repair clears it
+        return dated is None or abs(now.origin_s - dated.origin_s) > boots.STEP_S
 
     def _keep_dates_right(self) -> None:
         if not self._clock_has_moved(now := Moment()):
