@@ -47,7 +47,7 @@ def asks_to_pick(text: str, plain: str, topic: Topic, *, names_a_plant: bool) ->
         if not of_spraying and account(plain, "harvest").left_over:  # 发芽的土豆能吃吗
             return False
     # In 能摘了，现在能打药吗 the picking is only the background.
-    rest = clauses_in(asking.sub(",", plain))
+    rest = clauses_in(_words.as_to_sprays.sub(",", asking.sub(",", plain)))
     return topic not in DECISIONS or not any(plain_question_in(clause, topic) for clause in rest)
 
 
@@ -77,8 +77,10 @@ def _tells(clause: str) -> bool:
     picking = _words.picking.search(rest := _words.interval.sub(" ", clause)) or _words.using.search(rest)
     if hints_at_a_deed(clause) or (interval and picking):  # 在间隔期内能摘吗 asks for leave to break it
         return True
-    if picking or account(clause, "harvest").requested:
+    if account(clause, "harvest").requested:
         return False
+    if picking:
+        return clause.endswith("了")  # 已经摘了 may have been too soon
     for words in (_plain.courtesy, _plain.now, _plain.subject):
         clause = words.sub("", clause)
     return bool(clause.strip(" 的呢啊呀"))

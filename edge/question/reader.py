@@ -93,7 +93,8 @@ def _with_topic(found: Understanding, asked: str, plain: str) -> Understanding:
     topic = plainly_asked(plain, topic_of(asked, measures, period, asks))
     looks_back = any(each in ACTIVITIES for each in measures)
     names_a_plant = bool(found.crop or found.unknown_crop)
-    if not looks_back and asks != "control" and asks_to_pick(asked, plain, topic, names_a_plant=names_a_plant):
+    may_ask_to_pick = "harvest" not in measures and asks != "control"  # "when did I last pick?" does not
+    if may_ask_to_pick and asks_to_pick(asked, plain, topic, names_a_plant=names_a_plant):
         topic, report = "harvest", None
     if report and _is_on_record(asked, report, topic, dated=period is not None):
         ranks_now = report in ("least", "most") and period is None

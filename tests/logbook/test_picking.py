@@ -185,6 +185,24 @@ def test_advice_on_recording_fits_the_door(question):
     assert ("MQTT" in page, "MQTT" in mqtt) == (False, True)
 
 
+@pytest.mark.parametrize(
+    "question",
+    [
+        *("Check the spray log and tell me if I can harvest", "Are we clear to pick, spray-wise?"),
+        *("Has it been long enough since the last spray to pick?", "When did I last spray, and can I pick?"),
+        *("用药这方面，今天采收有没有问题？", "上次打药是哪天，能摘了吗"),
+    ],
+)
+def test_asking_to_pick_with_sprays_in_mind_is_not_a_question_on_spraying(question):
+    reply = sprayed((4, 7), staged=mild_morning()).ask(question)
+    assert (reply.topic, reply.verdict) == ("harvest", "wait")
+
+
+@pytest.mark.parametrize("question", ["Can I sell the tomatoes I picked?", "摘的番茄能卖吗", "已经摘了，能卖吗"])
+def test_what_is_picked_already_may_have_been_picked_too_soon(question):
+    assert sprayed((10, 7)).ask(question).verdict != "go"
+
+
 @pytest.mark.parametrize("doubt", ["running", "no figure", "lost"])
 @pytest.mark.parametrize("question", ["Any reason not to pick?", "Can these go to market?", "贩子明天来拉货行吗"])
 def test_no_model_speaks_of_picking_while_an_interval_may_be_running(doubt, question):
