@@ -212,13 +212,17 @@ def put_in_place(new: Path, path: Path, old_label: str) -> Path | None:
     for suffix in ("-wal", "-shm"):
         with suppress(FileNotFoundError):
             Path(f"{path}{suffix}").rename(f"{aside}{suffix}")
-    new.replace(path)
-    folder = os.open(path.parent, os.O_RDONLY)
+    rename_durably(new, path)
+    return aside if kept else None
+
+
+def rename_durably(old: Path, new: Path) -> None:
+    old.replace(new)
+    folder = os.open(new.parent, os.O_RDONLY)
     try:
         os.fsync(folder)
     finally:
         os.close(folder)
-    return aside if kept else None
 
 
 def _has_vanished(path: Path) -> bool:

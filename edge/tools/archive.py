@@ -8,6 +8,7 @@ from tempfile import NamedTemporaryFile
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from edge.errors import EdgeError, UsageError
+from edge.store.file import rename_durably
 
 
 @contextmanager
@@ -20,7 +21,7 @@ def new_archive(path: Path) -> Iterator[ZipFile]:
                 yield archive
             partial.flush()
             os.fsync(partial.fileno())
-            Path(partial.name).replace(path)
+            rename_durably(Path(partial.name), path)  # a USB stick may be pulled out at once
             Path(partial.name).touch()  # for the clean-up to remove
     except OSError as error:
         place = error.filename if error.filename and ".agri-edge-" not in str(error.filename) else path
