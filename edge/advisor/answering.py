@@ -11,12 +11,12 @@ from edge.advisor.record import on_record
 from edge.agronomy.situation import Situation
 from edge.agronomy.verdicts import DECISIONS
 from edge.checks import advises_heating
-from edge.config.places import Zone
+from edge.config.places import Zone, is_one_unnamed_zone
 from edge.exchange import Call, Door
 from edge.language.phrase import Phrase
 from edge.language.wording import word
 from edge.question import Understanding
-from sensors.reading import DEFAULT_ZONE, OUTDOOR
+from sensors.reading import OUTDOOR
 
 _OUTDOORS = Zone.model_construct(name=OUTDOOR, structure="field")
 _FIRST_AID = {"collapse": ("emergency", "collapse"), "poisoning": ("emergency",), "heat": ("heat_illness",)}
@@ -76,7 +76,7 @@ def _to_the_topic(
         return minding_intervals(_to_an_open_question(understood, zones[0], first, farm), understood, situations, farm)
     if understood.unknown_zone:
         said = Phrase(
-            "verdicts.no_such_zone", named=understood.unknown_zone, zones=[] if [*farm] == [DEFAULT_ZONE] else farm
+            "verdicts.no_such_zone", named=understood.unknown_zone, zones=[] if is_one_unnamed_zone(farm) else farm
         )
         call: Call | None = "unknown" if topic in (*DECISIONS, "harvest") else None
         return Answer((first,), (said,), first.zone, call=call, bars_the_model=topic == "harvest")

@@ -1,6 +1,7 @@
 """A finding in the grower's words: what, where, the figure and what to do."""
 
 from edge.alerts.finding import Finding
+from edge.config.places import is_one_unnamed_zone
 from edge.config.schema import Config
 from edge.exchange import Language
 from edge.language.phrase import Phrase
@@ -43,6 +44,6 @@ def message(finding: Finding, config: Config, language: Language, *more: Phrase)
 def _place(name: str, config: Config, language: Language) -> str:
     if name == OUTDOOR:
         return say(language, "names.outdoor")
-    if [name] == config.zone_names == [DEFAULT_ZONE]:  # which means nothing to a grower
+    if name == DEFAULT_ZONE and is_one_unnamed_zone(config.zone_names):
         return say(language, "names.only_zone", field=config.zones[0].structure == "field")
     return name

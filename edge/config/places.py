@@ -4,6 +4,7 @@ import dataclasses
 import difflib
 import unicodedata
 import zoneinfo
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import Field, create_model, field_validator, model_validator
@@ -124,3 +125,8 @@ class Zone(Table):
         """The crop's thresholds, or the general ones, under the grower's own. The stage is only the zone's crop's."""
         own = {name: getattr(self.thresholds, name) for name in self.thresholds.model_fields_set}
         return dataclasses.replace(thresholds_at(crop, self.stage if crop == self.crop_info else None), **own)
+
+
+def is_one_unnamed_zone(farm: Sequence[str]) -> bool:
+    """Its only zone has the default name, which means nothing to a grower."""
+    return [*farm] == [DEFAULT_ZONE]

@@ -8,7 +8,7 @@ from urllib.parse import quote, unquote
 from flask import Response, make_response, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from edge.config.places import Zone
+from edge.config.places import Zone, is_one_unnamed_zone
 from edge.exchange import Language
 from edge.farm import Farm
 from edge.language.wording import say
@@ -18,7 +18,6 @@ from edge.service.web import chart, guard, turn_view, view
 from edge.service.web.sign_in_code import sign_in_code
 from edge.service.web.talk import Talk
 from edge.service.web.wire import as_json, body, text_field
-from sensors.reading import DEFAULT_ZONE
 
 _YEAR_S = 365 * 86400
 _REMEMBERED = "agri_edge_{}"
@@ -112,7 +111,7 @@ class Pages:
 
 
 def _heading(zone: Zone | None, farm: list[str], language: Language) -> str:
-    if farm == [DEFAULT_ZONE]:  # which means nothing to a grower
+    if is_one_unnamed_zone(farm):
         return say(language, "page.title")
     return zone.name if zone else say(language, "page.farm")
 
