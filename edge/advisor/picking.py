@@ -84,7 +84,8 @@ def minding_intervals(
 
 
 def brings_up_picking(text: str) -> bool:
-    return speaks_of_picking(fold(text)) or speaks_of_fitness(fold(text))
+    folded = fold(text)
+    return speaks_of_picking(folded) or speaks_of_fitness(folded)
 
 
 def _verdict(understood: Understanding, zone: Zone, situation: Situation, zones_meant: int) -> Verdict:

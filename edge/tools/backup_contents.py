@@ -75,7 +75,8 @@ def _contents(archive: ZipFile) -> Contents:
 def _manifest_in(names: list[str]) -> str:
     paths = {name: PureWindowsPath(name) for name in names}  # which takes either slash
     depths = {name: len(path.parts) for name, path in paths.items() if path.name == MANIFEST}
-    match [name for name, depth in depths.items() if depth == min(depths.values())]:  # a deeper one is the farm's own
+    shallowest = min(depths.values(), default=0)  # a deeper one is the farm's own
+    match [name for name, depth in depths.items() if depth == shallowest]:
         case [name]:
             return name
         case [_, *_]:
